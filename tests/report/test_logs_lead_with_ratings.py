@@ -43,8 +43,8 @@ def test_the_advice_of_fit_is_a_command_that_works(cli):
     assert "Being shown first is worth 0.95" in cli(*shlex.split(advice)).out
 
 
-@pytest.mark.parametrize(("size", "given", "used"), [(100, {}, 3), (100, {"time_limit": 90}, 90), (20, {}, 60)])
-def test_a_sparse_log_gets_a_brief_search_by_default(monkeypatch, size, given, used):
+@pytest.fixture
+def limits(monkeypatch):
     limits = []
 
     def at_once(data, method, time_limit):
@@ -52,6 +52,19 @@ def test_a_sparse_log_gets_a_brief_search_by_default(monkeypatch, size, given, u
         return mallows.consensus(data, method=method, time_limit=0)
 
     monkeypatch.setattr(pairwise_fit, "consensus", at_once)
+    return limits
+
+
+@pytest.mark.parametrize("command", [["fit"], ["report", "-o", "-"]])
+def test_a_given_limit_is_used_even_if_it_equals_the_default(cli, limits, tmp_path, command):
+    mallows.write(simulated(61, 200), tmp_path / "log.csv")
+    cli(*command, tmp_path / "log.csv")
+    cli(*command, tmp_path / "log.csv", "--time-limit", 60)
+    assert limits == [3, 60]
+
+
+@pytest.mark.parametrize(("size", "given", "used"), [(100, {}, 3), (61, {"time_limit": 60.0}, 60), (20, {}, 60)])
+def test_a_sparse_log_gets_a_brief_search_by_default(limits, size, given, used):
     fit = mallows.fit(simulated(size, 4 * size), **given)
     assert limits == [used]
     assert any("so sparse a log" in note for note in fit.notes) == (used == 3)

@@ -13,6 +13,7 @@ from mallows.base.checks import check_between, check_choice, check_probability
 from mallows.base.errors import InputError
 from mallows.base.phrases import counted, listing
 from mallows.base.result import TabularResult, result
+from mallows.base.time_limit import TIME_LIMIT
 from mallows.base.types import BoolArray, FloatArray, IntArray, Label
 from mallows.estimation.claims import Claims, claims_of
 from mallows.estimation.components import grouped, row_groups, table_groups
@@ -40,8 +41,7 @@ from mallows.rankings.rankings import Rankings
 from mallows.rankings.summary import TABLE_LIMIT, Data, Summary, check_data, kept_rows, wins_of
 from mallows.resampling.covariance import effective_units
 
-# The seconds that a search may take by default, and the other optimal orders that a result lists.
-TIME_LIMIT = 60.0
+# The other optimal orders that a result lists.
 MOST_OTHERS = 10
 # Ratings that agree to this many decimals are level: it is well above their solver's error.
 _RATING_DECIMALS = 7

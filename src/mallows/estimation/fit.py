@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, overload
 
 from mallows.base.checks import check_probability, generator
 from mallows.base.result import TabularResult, result
+from mallows.base.time_limit import TIME_LIMIT
 from mallows.base.types import IntArray, Label, Seed
 from mallows.estimation.consensus import (
-    TIME_LIMIT,
     Consensus,
     Method,
     caveats_of,
@@ -227,7 +227,7 @@ def fit(
     method : {"kemeny", "average", "rating"}
         How the centre is found; see `consensus`. For rankings, the first is the maximum-likelihood centre.
     time_limit : float or None
-        Seconds for the search and its proof; see `consensus`.
+        Seconds for the search and its proof; see `consensus`. If none is given, a sparse log of many items gets 3.
     distance : {"kendall", "cayley", "hamming", "footrule", "spearman", "ulam"}
         Any but the first fits a `DistanceMallows`, to complete rankings without ties. Its interval takes the centre
         as known.

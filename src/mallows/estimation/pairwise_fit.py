@@ -11,9 +11,9 @@ from mallows.base.checks import check_probability, generator
 from mallows.base.errors import InputError
 from mallows.base.phrases import counted
 from mallows.base.result import TabularResult, result
+from mallows.base.time_limit import TIME_LIMIT, DefaultSeconds
 from mallows.base.types import IntArray, Label, Seed
 from mallows.estimation.consensus import (
-    TIME_LIMIT,
     Consensus,
     Method,
     caveats_of,
@@ -130,13 +130,13 @@ def fit_comparisons(
     found, ties = None, min(in_people(ties, parts), data.n - 1)
     rated, search_notes = None, []
     if center is None:
-        is_brief = time_limit == TIME_LIMIT and _is_sparse(data)
+        is_brief = isinstance(time_limit, DefaultSeconds) and _is_sparse(data)
         found = consensus(data, method=method, time_limit=_BRIEF_SECONDS if is_brief else time_limit)
         center, rated = found.order, None if method == "average" else rate(data)
         if is_brief and method == "kemeny" and not found.optimal:
             search_notes.append(
                 f"In so sparse a log a proof is seldom in reach, so the search for the fewest upsets ended after "
-                f"{_BRIEF_SECONDS:g} seconds. For a long one, give --time-limit 120 (time_limit=120)."
+                f"{_BRIEF_SECONDS:g} seconds. For a long one, give --time-limit 60 (time_limit=60)."
             )
     center = as_labels(center, "center")
     data, place = with_lines_clustered(data), matched(data.items, center, subject, subset=True)

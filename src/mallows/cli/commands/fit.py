@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from mallows.base.errors import InputError
+from mallows.base.time_limit import given_or_default
 from mallows.cli.flags.lists import ListFlags, fit_lists
 from mallows.cli.flags.model import CenterFlags, DistanceFlag, refuse_distance_for_lists
 from mallows.cli.flags.options import AsJson, MethodFlag, SeedFlag, TimeLimit, spare_inputs
@@ -36,7 +37,7 @@ def command(
     given: CenterFlags,
     distance: DistanceFlag = None,
     method: MethodFlag = "kemeny",
-    time_limit: TimeLimit = 60,
+    time_limit: TimeLimit = None,
     bayes: PosteriorFlags,
     lists: ListFlags,
     reading: ReadFlags,
@@ -52,6 +53,7 @@ def command(
     from mallows.report.words.fit import describe_fit
 
     spare_inputs(save, *files, lists.reference, given.center_file)
+    time_limit = given_or_default(time_limit)
     if bayes.posterior:
         bayes.refuse(save=save, center=given.order(), reference=lists.reference, method=method != "kemeny" or None)
         bayes.run(files, distance, time_limit, lists, reading, sources, plot, seed, as_json)

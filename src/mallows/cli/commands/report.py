@@ -8,6 +8,7 @@ import typer
 from mallows.base.doubt import doubts_among
 from mallows.base.errors import InputError
 from mallows.base.phrases import printable
+from mallows.base.time_limit import given_or_default
 from mallows.cli.flags.options import AsJson, DataFile, MethodFlag, SeedFlag, TimeLimit, spare_inputs
 from mallows.cli.flags.reading import ReadFlags
 from mallows.cli.output import emit
@@ -26,7 +27,7 @@ def command(
         str, typer.Option(metavar="A,B", help="Sections to leave out: agreement, clusters, model, methods, reading.")
     ] = "",
     method: MethodFlag = "kemeny",
-    time_limit: TimeLimit = 60,
+    time_limit: TimeLimit = None,
     reading: ReadFlags,
     seed: SeedFlag = 0,
     as_json: AsJson = False,
@@ -39,6 +40,7 @@ def command(
     spare_inputs(output, file)
     if output.lower().endswith((".pdf", ".docx", ".pptx", ".xlsx", ".png")):
         raise InputError(f"The report is a web page, and would not open as {output}. End the name in .html.")
+    time_limit = given_or_default(time_limit)
     written = write_page(reading.load_any(file), output, by, title, time_limit, seed, cast("Any", method), omit)
     if output != "-":
         answers = {part.name.lower(): part.answer for part in written.sections}

@@ -23,7 +23,10 @@ Replicates = Annotated[
 MethodFlag = Annotated[
     str, typer.Option(metavar="kemeny|average|rating", help="How to find the consensus; rating is for pairwise logs.")
 ]
-TimeLimit = Annotated[float, typer.Option(help="Seconds to spend on finding and proving the consensus.")]
+TimeLimit = Annotated[
+    float | None,
+    typer.Option(help="Seconds to spend on finding and proving the consensus. Default: 60, or 3 for a sparse log."),
+]
 
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:

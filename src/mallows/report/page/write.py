@@ -13,8 +13,9 @@ from mallows.base.extras import require
 from mallows.base.progress import task
 from mallows.base.shell import command_line
 from mallows.base.terminal import write_standard_output
+from mallows.base.time_limit import TIME_LIMIT
 from mallows.base.types import Seed
-from mallows.estimation.consensus import TIME_LIMIT, Method
+from mallows.estimation.consensus import Method
 from mallows.rankings.comparisons import Comparisons
 from mallows.rankings.rankings import Rankings
 from mallows.report.page.analyses import analyse, omitted_sections
