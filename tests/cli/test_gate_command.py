@@ -1,4 +1,5 @@
 import json
+import shlex
 
 import numpy as np
 import pytest
@@ -130,7 +131,7 @@ def test_reading_in_blocks_gives_what_read_gives(cli, log, in_blocks, monkeypatc
     flags = ("--json", "--top", 8, *(("--by", "market") if form in ("csv", "jsonl") else ()))
     expected = cli("gate", *paths, *flags).json
     in_blocks()
-    monkeypatch.setattr(query_files, "read", None)
+    monkeypatch.setattr(query_files, "load", None)
     assert cli("gate", *paths, *flags).json | {"notes": 0} == expected | {"notes": 0}
 
 
@@ -150,6 +151,27 @@ def test_a_fault_in_a_late_block_is_named_as_read_names_it(log, in_blocks, form,
     in_blocks()
     with pytest.raises(mallows.InputError, match=message):
         query_files.read_query_lists(str(path), ReadOptions())
+
+
+@pytest.mark.parametrize("is_large", [False, True])
+def test_ranks_that_contradict_the_scores_get_a_caution_whose_command_reads_them(cli, tmp_path, in_blocks, is_large):
+    def run(name, reversed_from):
+        lines = [
+            f"q{query} Q0 d{at} {3 - at if query >= reversed_from and at < 3 else at + 1} {-min(at, 8)} name\n"
+            for query in range(100)
+            for at in range(10)
+        ]
+        (tmp_path / name).write_text("".join(lines))
+        return tmp_path / name
+
+    if is_large:
+        in_blocks()
+    found = cli("gate", run("new.run", 20), run("old.run", 100), "--json").json
+    (doubt,) = found["doubts"]
+    assert (found["similarity"], doubt["sentence"][:14]) == (pytest.approx(1), "In 80 queries ")
+    assert sum("equal scores in 100 queries" in note for note in found["notes"]) >= 1
+    by_rank = cli(*shlex.split(doubt["command"])[1:]).json
+    assert (by_rank["similarity"], by_rank["doubts"]) == (pytest.approx(0.2 + 0.8 * 0.855), [])
 
 
 def test_a_margin_claims_nothing_of_an_item_that_one_side_has_lost(cli, log):

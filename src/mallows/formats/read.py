@@ -192,13 +192,14 @@ def _read_source(source: Any, options: ReadOptions) -> Rankings | Comparisons:
 
         return read_folder(os.fsdecode(source), options)
     if isinstance(source, str | os.PathLike) or callable(getattr(type(source), "read", None)):
-        return _read_file(load(source), options)
+        return read_loaded(load(source), options)
     from mallows.formats.tabular import read_frame
 
     return read_frame(source, options)
 
 
-def _read_file(file: LoadedFile, options: ReadOptions) -> Rankings | Comparisons:
+def read_loaded(file: LoadedFile, options: ReadOptions) -> Rankings | Comparisons:
+    """As `read_part`, for a file that is in memory."""
     # The code for tables is imported where it is needed, since PrefLib needs none of it.
     if (container := container_of(file.content, file.suffix)) != "text":
         from mallows.formats.tabular import read_binary

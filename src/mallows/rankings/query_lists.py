@@ -15,7 +15,7 @@ from mallows.rankings.rankings import Rankings
 from mallows.rankings.reading import PASSED, Reading, source_of
 
 # The names of a column of query ids, in lower case and without spaces or marks. The first that is present is taken.
-_QUERY_NAMES = ("queryid", "qid", "topicid", "query", "topic", "q", "querytext", "searchterm", "id")
+QUERY_NAMES = ("queryid", "qid", "topicid", "query", "topic", "q", "querytext", "searchterm", "id")
 
 
 def packed(names: Collection[str]) -> tuple[bytes, IntArray, IntArray]:
@@ -43,11 +43,16 @@ def spelled_id(value: Any) -> str:
     return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
 
 
+def bare_name(name: str) -> str:
+    """In lower case, and without spaces or marks."""
+    return "".join(filter(str.isalnum, name.lower()))
+
+
 def query_column(data: Rankings) -> str | None:
     """The column that names each row's query: a long table's own id, one with a usual name, or else the first."""
     if data.reading is None or data.reading.layout not in ("long", "trec"):
-        bare = {"".join(filter(str.isalnum, name.lower())): name for name in data.columns}
-        for usual in _QUERY_NAMES:
+        bare = {bare_name(name): name for name in data.columns}
+        for usual in QUERY_NAMES:
             if usual in bare:
                 return bare[usual]
     return next(iter(data.columns), None)

@@ -13,6 +13,7 @@ import numpy as np
 from mallows.base.types import FloatArray, IntArray
 from mallows.formats.layouts.long import LongRows
 from mallows.formats.layouts.spelling import label_of
+from mallows.formats.layouts.trec import RANK_FIELD
 from mallows.formats.tables.cells import clean, trimmed
 from mallows.kernels.cells import WHITE_SPACE, hash_cells, may_need_tidying, parse_decimals, split_cells
 from mallows.rankings.query_lists import item_keys, packed
@@ -35,6 +36,8 @@ class QueryBlock(NamedTuple):
     # The items of the entries with these indices.
     names: Callable[[IntArray], list[str]]
     values: FloatArray
+    # Of a TREC run that is read by its scores.
+    ranks: FloatArray = np.zeros(0)
 
 
 @dataclass(frozen=True)
@@ -108,6 +111,11 @@ class TallBlocks:
     width: int
     segment: int | None
 
+    @property
+    def has_unused_ranks(self) -> bool:
+        """Whether it is a TREC run that is read by its scores."""
+        return self.layout.name == "trec" and self.layout.value != RANK_FIELD
+
     def __call__(self, content: bytes) -> QueryBlock:
         text, mark = np.frombuffer(content, np.uint8), WHITE_SPACE if self.delimiter is None else ord(self.delimiter)
         starts, stops = np.empty((2, self.width, np.count_nonzero(text == ord("\n"))), np.int64)
@@ -130,6 +138,7 @@ class TallBlocks:
             items.keys(),
             items.names,
             -values if self.layout.is_high_best else values,
+            column(RANK_FIELD, str).numbers() if self.has_unused_ranks else np.zeros(0),
         )
 
     def check_ranks(self, values: FloatArray, offsets: IntArray) -> None:

@@ -13,18 +13,27 @@ from functools import lru_cache
 from itertools import count
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mallows.base.errors import InputError
 from mallows.base.types import BoolArray, FloatArray, IntArray
+from mallows.formats.finishing import finished
 from mallows.formats.layouts.cell_lists import ListCells
 from mallows.formats.layouts.detect import detect
 from mallows.formats.layouts.long import LongRows
+from mallows.formats.layouts.trec import contradicted, contradiction_doubt, tie_remark
 from mallows.formats.options import ReadOptions
-from mallows.formats.read import read
-from mallows.formats.sources.sniffing import sniff
+from mallows.formats.read import read_loaded, read_part
+from mallows.formats.sources.decoding import decoded
+from mallows.formats.sources.loading import load
+from mallows.formats.sources.opening import is_folder
+from mallows.formats.sources.sniffing import container_of, is_json, refuse_saved, sniff
 from mallows.formats.sources.unpacking import plain_suffix
+from mallows.formats.sources.unsupported import refuse_unsupported_bytes
 from mallows.formats.streaming.query_blocks import LogBlocks, QueryBlock, TallBlocks, UnusualError
-from mallows.formats.tabular import text_table
+from mallows.formats.streaming.query_objects import as_plain_lists
+from mallows.formats.tabular import read_text_table, text_table
+from mallows.rankings.comparisons import Comparisons
 from mallows.rankings.observations import refuse_design
 from mallows.rankings.query_lists import QueryLists, query_column
 from mallows.rankings.rankings import Rankings
@@ -53,11 +62,25 @@ def read_query_lists(path: str, options: ReadOptions, query: str | None = None, 
             return _in_blocks(path, options, query, by)
         except (UnusualError, OSError, ValueError, LookupError, TypeError, RecursionError):
             pass
-    data = read(path, **vars(options))
+    data = finished(_whole(path, options), options)
     refuse_design(data, "A gate")
     if not isinstance(data, Rankings):
         raise InputError(f"{path} is a log of pairwise judgments. Give a list of results for each query.")
     return QueryLists.of(data, path, query, by)
+
+
+def _whole(path: str, options: ReadOptions) -> Rankings | Comparisons:
+    """As `read` would give it, but results in JSON may be objects."""
+    if is_folder(path):
+        return read_part(path, options)
+    file = load(path)
+    if container_of(file.content, file.suffix) == "text" and options.delimiter is None:
+        refuse_unsupported_bytes(file.content, file.name)
+        text, remarks = decoded(file.content, file.name, options.encoding)
+        refuse_saved(text, file.name)
+        if is_json(text, file.suffix) and (plain := as_plain_lists(text, file.name, options)):
+            return read_text_table(plain[0], remarks + plain[1], file.name, plain[2])
+    return read_loaded(file, options)
 
 
 def _parser(path: str, options: ReadOptions, query: str | None, by: str | None) -> tuple[_Parser, int, QueryLists]:
@@ -67,6 +90,8 @@ def _parser(path: str, options: ReadOptions, query: str | None, by: str | None) 
     mark = len(codecs.BOM_UTF8) if head.startswith(codecs.BOM_UTF8) else 0
     text = _lines(head[mark : head.rfind(b"\n") + 1]).decode()
     kind, options = sniff(text, path, plain_suffix(path), options)
+    if kind == "json" and as_plain_lists(text, path, options):
+        raise UnusualError
     table = text_table(text, (), path, options)
     plan = detect(table, options)
     data, layout = plan.apply(table), plan.layout
@@ -74,6 +99,9 @@ def _parser(path: str, options: ReadOptions, query: str | None, by: str | None) 
         raise UnusualError
     if isinstance(layout, ListCells) and layout.is_worst_first:
         raise UnusualError
+    if data.reading and layout.name == "trec":
+        # What the head shows of ties and ranks is counted again in the whole file.
+        data = replace(data, reading=replace(data.reading, remarks=()))
     lists = QueryLists.of(data, path, query, by)
     if kind == "json" and isinstance(layout, ListCells) and (layout.name, layout.style) == ("lists", "["):
         key = table.headings[layout.columns[0]].name if text.lstrip().startswith("{") else None
@@ -113,7 +141,7 @@ def _in_blocks(path: str, options: ReadOptions, query: str | None, by: str | Non
     parse, first, head = _parser(path, options, query, by)
     tall = parse if isinstance(parse, TallBlocks) else None
     spans, ids, segments = [], [], []
-    keys, values, sizes = bytearray(), bytearray(), bytearray()
+    keys, values, sizes, ranks = bytearray(), bytearray(), bytearray(), bytearray()
     for start, content in _spans(path, first):
         block = parse(_lines(content))
         spans.append((start, len(content), len(keys) // 8))
@@ -121,6 +149,7 @@ def _in_blocks(path: str, options: ReadOptions, query: str | None, by: str | Non
         segments += block.segments
         keys += block.keys.tobytes()
         values += block.values.tobytes()
+        ranks += block.ranks.astype(np.float32).tobytes()
         sizes += block.sizes.tobytes()
     entries = np.frombuffer(keys, np.int64)
     lengths: IntArray = np.frombuffer(sizes, np.int64)
@@ -133,6 +162,9 @@ def _in_blocks(path: str, options: ReadOptions, query: str | None, by: str | Non
     tied = _put_in_order(offsets, entries, scores, origin)
     if tall:
         tall.check_ranks(scores, offsets)
+    if tall and tall.layout.name == "trec":
+        notes = _run_notes(path, offsets, scores, tied, np.frombuffer(ranks, np.float32), origin)
+        head = replace(head, notes=(*head.notes, *notes))
     origin_block = _blocks_of(origin, [before for _, _, before in spans])
 
     @lru_cache(maxsize=4)
@@ -151,6 +183,25 @@ def _in_blocks(path: str, options: ReadOptions, query: str | None, by: str | Non
     return replace(
         head, keys=entries, tied=tied, offsets=offsets, name_of=name_of, ids=ids or None, segments=segments or None
     )
+
+
+def _run_notes(
+    path: str, offsets: IntArray, values: FloatArray, tied: BoolArray, ranks: NDArray[np.float32], origin: IntArray
+) -> list[str]:
+    """What `read` says of a TREC run. Any `ranks` are still in the order of the file, and the rest is sorted."""
+    against = with_ties = 0
+    for span, row in _some_lists(offsets):
+        with_ties += len(np.unique(row[tied[span]]))
+        if len(ranks):
+            against += contradicted(row, values[span], ranks[origin[span]].astype(np.float64))
+    return ([contradiction_doubt(against, path)] if against else []) + ([tie_remark(with_ties)] if with_ties else [])
+
+
+def _some_lists(offsets: IntArray) -> Iterator[tuple[slice, IntArray]]:
+    """The entries of a few lists at a time, and which of those lists each is in."""
+    for start in range(0, len(offsets) - 1, _LISTS_AT_ONCE):
+        ends = offsets[start : start + _LISTS_AT_ONCE + 1]
+        yield slice(ends[0], ends[-1]), np.repeat(np.arange(len(ends) - 1), np.diff(ends))
 
 
 def _blocks_of(origin: IntArray, starts: list[int]) -> IntArray:
@@ -181,9 +232,7 @@ def _gathered(
 def _put_in_order(offsets: IntArray, keys: IntArray, values: FloatArray, origin: IntArray) -> BoolArray:
     """Sort each list by its `values`, if it has any, in place. Returns which entries tie with the one before."""
     tied = np.zeros(len(keys), np.bool_)
-    for start in range(0, len(offsets) - 1, _LISTS_AT_ONCE):
-        ends = offsets[start : start + _LISTS_AT_ONCE + 1]
-        span, row = slice(ends[0], ends[-1]), np.repeat(np.arange(len(ends) - 1), np.diff(ends))
+    for span, row in _some_lists(offsets):
         if (np.diff(np.sort(keys[span] + row)) == 0).any():
             # A list repeats an item.
             raise UnusualError

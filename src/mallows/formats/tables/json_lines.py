@@ -16,7 +16,7 @@ from mallows.formats.tables.table import Heading, Table
 
 def json_table(text: str, source: str, first: int = 1) -> Table:
     """The records of `text`, whose lines are numbered from `first`, under their keys."""
-    text = re.sub(r"\n(?:```|//|#).*", "\n", "\n" + text)[1:]
+    text = _without_comments(text)
     array = _one_array(text)
     records = _lines(text, source, first) if array is None else enumerate(array, 1)
     unit = "line" if array is None else "record"
@@ -63,6 +63,18 @@ def json_table(text: str, source: str, first: int = 1) -> Table:
         headings=tuple(Heading(used[at]) for at in kept),
         integers=frozenset(new for new, at in enumerate(kept) if at not in untyped),
     )
+
+
+def json_records(text: str, source: str) -> Iterator[tuple[int, Any]]:
+    """The records of `text` as they are, each with the number of its line, or of its place in one array."""
+    text = _without_comments(text)
+    array = _one_array(text)
+    records = _lines(text, source, 1) if array is None else enumerate(array, 1)
+    return ((number, json.loads(record) if type(record) is _Line else record) for number, record in records)
+
+
+def _without_comments(text: str) -> str:
+    return re.sub(r"\n(?:```|//|#).*", "\n", "\n" + text)[1:]
 
 
 def _one_array(text: str) -> list[Any] | None:
