@@ -9,6 +9,7 @@ import signal
 import subprocess
 import sys
 import time
+import urllib.parse
 import urllib.request
 
 import pytest
@@ -113,7 +114,7 @@ def test_serving_prints_the_links_and_then_the_result(tmp_path):
         with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(link + "standings") as response:
             standings = json.load(response)
         assert (standings["done"], standings["stop"]["title"]) == (True, "Paused")
-        assert "--serve --port 0 --budget" in standings["steps"][0]["command"]
+        assert f"--serve --port {urllib.parse.urlsplit(link).port} --budget" in standings["steps"][0]["command"]
         study.undo()
         terminal.wait_for("out of date")
         terminal.interrupt()

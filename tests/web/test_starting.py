@@ -1,9 +1,11 @@
 """A start that fails names the cause and changes nothing."""
 
+import shlex
 import socket
 
+import httpx
 import pytest
-from study_support import ITEMS, no_sync  # noqa: F401
+from study_support import ITEMS, no_sync, perfect  # noqa: F401
 
 from mallows import Study
 
@@ -46,3 +48,47 @@ def test_an_empty_or_broken_picture_is_refused_by_name(cli, tmp_path, taken_port
     run = cli("elicit", "--images", folder, *flags)
     assert (run.code, files(tmp_path)) == (2, before)
     assert f"could not show '{name}' in" in " ".join(run.err.split())
+
+
+@pytest.fixture
+def serve(cli, monkeypatch):
+    """Runs ``elicit --serve``, and stops it as soon as `visit` has seen the server's two links."""
+
+    def run(*arguments, visit=lambda server: None):
+        from mallows.web.server import Server
+
+        servers, enter = [], Server.__enter__
+        with monkeypatch.context() as patch:
+            patch.setattr(Server, "__enter__", lambda server: servers.append(server) or enter(server))
+            patch.setattr("mallows.cli.live.study_watch.wait_while_serving", lambda *_: visit(servers[0]) and False)
+            return cli(*arguments)
+
+    return run
+
+
+def test_the_command_on_the_page_keeps_the_links_of_a_port_that_was_left_open(serve, path):
+    Study(path, ITEMS, budget=2).run(perfect)
+    seen = []
+
+    def read(server):
+        seen.append((server.results_url, httpx.get(server.results_url + "standings", trust_env=False).json()))
+
+    first = serve("elicit", "--journal", path, "--serve", "--port=0", visit=read)
+    command = shlex.split(seen[0][1]["steps"][0]["command"])
+    assert f"give --port {command[command.index('--port') + 1]}." in " ".join(first.err.split())
+    assert serve(*command[1:], visit=read).code == 0
+    assert (seen[1][0], seen[1][1]["status"]) == (seen[0][0], "running")
+
+
+def test_a_picture_that_was_put_in_the_folder_later_is_named(serve, path, tmp_path):
+    for name in ("a.png", "b.png", "later.png"):
+        Image.new("RGB", (9, 9)).save(tmp_path / name)
+    Study(path, ["a.png", "b.png"])
+    run = serve("elicit", "--journal", path, "--serve", "--port", 0, "--images", tmp_path)
+    assert (run.code, "Not in the study: 'later.png'" in run.err) == (0, True)
+
+
+def test_an_example_that_lacks_an_output_is_refused_at_the_start(serve, path):
+    Study(path, ["a", "b"], examples=[{"outputs": {"a": "1", "b": "2"}}, {"outputs": {"a": "3"}}])
+    run = serve("elicit", "--journal", path, "--serve", "--port", 0)
+    assert (run.code, "no outputs of 'b'" in run.err) == (2, True)

@@ -34,7 +34,7 @@ class StudyEngine:
         By their names in `StudyHeader`. None stands for one that the user left out.
     """
 
-    def __init__(self, path: str | os.PathLike[str], **options: Any) -> None:
+    def __init__(self, journal: str | os.PathLike[str] | Journal, **options: Any) -> None:
         given = {name: value for name, value in options.items() if value is not None}
         for name, check in (
             ("items", as_labels),
@@ -44,7 +44,7 @@ class StudyEngine:
         ):
             if name in given:
                 given[name] = check(given[name])
-        self.journal = Journal(path)
+        self.journal = journal if isinstance(journal, Journal) else Journal(journal)
         if not self.journal.exists():
             self._start(given)
         self._state = JournalState(self.journal)
@@ -120,6 +120,16 @@ class StudyEngine:
             self._handed_out.add(number)
             return contents.questions[number - 1]
 
+    def adopt(self, question: AnyQuestion) -> int:
+        """Hand out a question that a draft of this study has asked. Returns its number here."""
+        with self._state.current(writing=True) as contents:
+            number = question.number
+            if question not in contents.questions[number - 1 : number]:
+                self._state.write(contents.ask_record(question))
+                number = len(contents.questions)
+            self._handed_out.add(number)
+            return number
+
     def ask_ahead(self) -> AnyQuestion | None:
         """Where `ask` has none until others answer: a question that the study will probably come to."""
         with self._state.current(writing=True) as contents:
@@ -183,9 +193,9 @@ class StudyEngine:
             return contents.questions[number - 1]
 
     @contextmanager
-    def question_source(self, judge: str | None = None) -> Iterator["_RunSource"]:
-        """Questions for one `Runner`, answered under the name `judge`. Those left open are released at the end."""
-        source = _RunSource(self, judge)
+    def question_source(self) -> Iterator["_RunSource"]:
+        """Questions for one `Runner`. Those left open are released at the end."""
+        source = _RunSource(self)
         try:
             yield source
         finally:
@@ -249,8 +259,8 @@ class StudyEngine:
 class _RunSource:
     """The study as one run sees it. It keeps the numbers of the questions to hand back if the run stops early."""
 
-    def __init__(self, engine: StudyEngine, judge: str | None) -> None:
-        self._engine, self._judge = engine, judge
+    def __init__(self, engine: StudyEngine) -> None:
+        self._engine = engine
         self.unanswered: set[int] = set()
 
     def ask(self) -> AnyQuestion | None:
@@ -259,5 +269,5 @@ class _RunSource:
         return question
 
     def tell(self, number: int, answer: Any) -> None:
-        self._engine.tell_or_keep(number, answer, judge=self._judge)
+        self._engine.tell_or_keep(number, answer, judge=None)
         self.unanswered.discard(number)

@@ -1,5 +1,6 @@
 """Serving a study: where to listen, which links to give out, and the server's life."""
 
+import errno
 import ipaddress
 import socket
 import threading
@@ -159,9 +160,10 @@ def _listen(address: Address) -> socket.socket:
         listener = socket.create_server((address.host, address.port), family=family)
     except (OSError, TypeError, ValueError) as error:
         reason = str(getattr(error, "strerror", None) or error).partition(" (while")[0]
-        raise InputError(
-            f"Cannot listen on {address.host}, port {address.port}: {reason}. Choose another --port or --host."
-        ) from None
+        remedy = "Choose another --port or --host."
+        if getattr(error, "errno", None) == errno.EADDRINUSE:
+            remedy = "If this study's page still runs, stop it with Ctrl-C first. Otherwise choose another --port."
+        raise InputError(f"Cannot listen on {address.host}, port {address.port}: {reason}. {remedy}") from None
     # Connections inherit this. Without it, a reply's body waits some 40 ms for the acknowledgement of its head.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener

@@ -36,7 +36,7 @@ def test_a_spare_answer_is_exported_but_counts_nowhere(path, tmp_path, list_size
 
 
 def test_a_call_that_another_process_has_answered_too_is_kept_with_its_cost(path):
-    with engine_of(Study(path, ITEMS)).question_source("command") as source:
+    with engine_of(Study(path, ITEMS)).question_source() as source:
         number = source.ask().number
         Study(path).tell(number, {"winner": "left", "cost": 1})
         source.tell(number, {"winner": "right", "cost": 2})

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,7 +11,7 @@ import typer
 from mallows.base.errors import InputError
 from mallows.base.extras import require
 from mallows.base.phrases import counted, listing, printable
-from mallows.base.shell import command_line
+from mallows.base.shell import command_line, pinning
 from mallows.base.terminal import write_standard_output
 from mallows.cli.flags.options import AsJson, spare_inputs
 from mallows.cli.flags.plotting import PlotFlag
@@ -89,12 +89,14 @@ def command(
 @contextmanager
 def _drawn_afterwards(plot: PlotFlag, journal: str) -> Iterator[None]:
     """Draws the progress when the sitting ends, also by Ctrl-C. It gives away no standings."""
+    from mallows.cli.live.study_request import has_study
+
     stop = None
     try:
         yield
     except typer.Exit as early:
         stop = early
-    if plot.plot is not None:
+    if plot.plot is not None and has_study(journal):
         from mallows.elicitation.study import Study
 
         plot.draw("study", Study(journal))
@@ -132,8 +134,8 @@ def _estimate(request: "StudyRequest", is_new: bool, as_json: bool) -> None:
     if is_new:
         header, budget, result = request.header(), request.header().budget, None
     else:
-        with request.rehearsal() as study:
-            header, budget, result = study.header, study.budget, study.result()
+        study = request.rehearsal()
+        header, budget, result = study.header, study.budget, study.result()
     outlook = outlook_for(header.settings(), header.start is not None, result)
     emit(describe_outlook(header, budget, outlook), outlook.to_dict(), as_json)
 
@@ -192,43 +194,65 @@ def _program(
 
 
 def _ask_program(request: "StudyRequest", program: CommandFlags, model: ModelJudgeFlags, as_json: bool) -> None:
+    from mallows.cli.live.late_opening import LateOpening
     from mallows.cli.live.study_watch import judge_by_program
 
-    # Made first, so that a mistyped command or address changes nothing in the journal.
     judge, name = _program(request, program, model)
-    study = request.open()
-    judge.prompt = study.header.prompt
+    source = LateOpening(request, name)
+    if source.study.done:
+        return _show_result(request.open(), as_json)
+    judge.prompt = source.study.header.prompt
     try:
-        if not study.done:
-            _show_outlook(study, "command")
-            retries = 2 if program.retries is None else program.retries
-            judge_by_program(study, judge, name, jobs=program.jobs or 1, retries=retries)
+        _show_outlook(source.study, "command")
+        retries = 2 if program.retries is None else program.retries
+        judge_by_program(source, judge, jobs=program.jobs or 1, retries=retries)
     except KeyboardInterrupt:
-        _show_result(study, as_json)
-        say(f"\nStopped with {counted(study.comparisons, 'answer')} saved. Run it again to go on.")
+        if source.is_open or as_json:
+            _show_result(source.study, as_json)
+        say(f"\n{source.how_it_stopped()}")
         raise typer.Exit(INTERRUPTED) from None
-    _show_result(study, as_json)
+    _show_result(source.study, as_json)
 
 
 def _ask_page(request: "StudyRequest", page: ServeFlags, as_json: bool) -> None:
     for package in ("starlette", "uvicorn"):
         require(package, "Serving the judging page")
     from mallows.cli.live.study_watch import wait_while_serving
+    from mallows.elicitation.judges.material import check_covered
     from mallows.web.server import Address, Server, reserve
 
     address, images = Address(**page.address()), None if page.images is None else Path(page.images)
+    if images is not None and request.items is None:
+        _remark_on_unused(images, request)
+    check_covered((header := request.header()).items, header.examples or ())
     # The journal is opened only once the port is ours, so that a failed start changes nothing.
-    with (
-        reserve(request.journal, request.items, address, images) as listener,
-        Server(study := request.open(), address, images, listener) as server,
-    ):
-        if not study.done:
-            _show_outlook(study, "page")
-        say(f"For the judges:  {server.judge_url}\nFor you alone:   {server.results_url}")
-        say(render(Answer(findings=[address.reach()])) + "\n")
-        has_shown_result = wait_while_serving(study, lambda: _show_result(study, as_json))
+    with reserve(request.journal, request.items, address, images) as listener:
+        # The links hold the port, so a command that goes on with this study must take the same one.
+        port = listener.getsockname()[1]
+        with (
+            pinning({} if address.port else {"--port": port}),
+            Server(study := request.open(), address, images, listener) as server,
+        ):
+            if not study.done:
+                _show_outlook(study, "page")
+            say(f"For the judges:  {server.judge_url}\nFor you alone:   {server.results_url}")
+            same_links = "" if address.port else f" To keep these links after a restart, give --port {port}."
+            say(render(Answer(findings=[address.reach() + same_links])) + "\n")
+            has_shown_result = wait_while_serving(study, lambda: _show_result(study, as_json))
     if not has_shown_result:
         _finish(study, as_json)
+
+
+def _remark_on_unused(images: Path, request: "StudyRequest") -> None:
+    from mallows.web.images import image_names
+
+    items = set(map(str, request.header().items))
+    # The items of a study may all lie in folders below this one.
+    with suppress(InputError):
+        if unused := [name for name in image_names(images)[0] if name not in items]:
+            say(
+                f"Not in the study: {listing(unused)}. To add a picture, give an ITEMS file with the old and the new.\n"
+            )
 
 
 def _show_outlook(study: "StudyEngine", judge: str) -> None:

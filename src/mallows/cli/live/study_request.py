@@ -1,11 +1,7 @@
 """What the command line asks of a study: its files read, and its journal opened to go on or only to look."""
 
 import os
-import shutil
-import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
+from collections.abc import Sequence
 from typing import Any
 
 from mallows.base.errors import InputError
@@ -16,8 +12,9 @@ from mallows.cli.output import say
 from mallows.elicitation.engine import StudyEngine
 from mallows.elicitation.inputs import as_start, example_name
 from mallows.elicitation.journal.amending import amended, changes, spell_changes
+from mallows.elicitation.journal.draft import DraftJournal
 from mallows.elicitation.journal.header import StudyHeader
-from mallows.elicitation.judges.material import outputs_in
+from mallows.elicitation.judges.material import check_covered, outputs_in
 
 
 class StudyRequest:
@@ -39,7 +36,7 @@ class StudyRequest:
         if material.outputs is not None:
             self._options["examples"] = self._read_outputs(material.outputs, kept)
         elif kept and kept.examples and items is not None:
-            _check_covered(items, kept.examples[0])
+            check_covered(items, kept.examples)
         if self.items is not None:
             self._options["items"] = self.items
         elif kept is None:
@@ -71,6 +68,8 @@ class StudyRequest:
     def open(self) -> StudyEngine:
         """Start the study or go on with it, and say what it takes on."""
         news = self._news()
+        if self._study and not news and self._options.get("budget") in (None, self._study.budget):
+            return self._study
         study = StudyEngine(self.journal, **self._options)
         if news:
             say(f"The study takes on {news}. It keeps all its answers, and its error rate covers the whole.\n")
@@ -86,16 +85,17 @@ class StudyRequest:
             )
         return study
 
-    @contextmanager
-    def rehearsal(self) -> Iterator[StudyEngine]:
-        """The study as it would be once opened. If that differs from its journal, it is a copy."""
+    def draft(self) -> StudyEngine:
+        """The study as it would be once opened, in memory. Whatever `open` would refuse is refused."""
+        return StudyEngine(DraftJournal(self.journal), **self._options)
+
+    def rehearsal(self) -> StudyEngine:
+        """The `draft` of a study that exists, for an estimate. It says what that takes for granted."""
         study = self._unchanged_budget()
         if not (news := self._news()):
-            yield study
-            return
+            return study
         say(f"This is for the study with {news}. Its journal is not changed.\n")
-        with tempfile.TemporaryDirectory() as folder:
-            yield StudyEngine(shutil.copyfile(self.journal, Path(folder, "copy.jsonl")), **self._options)
+        return self.draft()
 
     def _unchanged_budget(self) -> StudyEngine:
         assert self._study is not None
@@ -110,12 +110,6 @@ class StudyRequest:
 def has_study(journal: str | None) -> bool:
     """Whether there is a file of this name with anything in it."""
     return journal is not None and os.path.isfile(journal) and os.path.getsize(journal) > 0
-
-
-def _check_covered(items: list[str], example: Any) -> None:
-    outputs = outputs_in(example)
-    if outputs is not None and (lacking := [item for item in items if item not in outputs]):
-        raise InputError(f"The study has no outputs of {listing(lacking)}. Give a file that has them as --outputs.")
 
 
 def _continuing(kept: Sequence[Any], examples: list[dict[str, Any]], path: str) -> tuple[Any, ...]:

@@ -12,6 +12,7 @@ from rich.text import Text
 
 from mallows.base.errors import InputError
 from mallows.base.phrases import counted
+from mallows.cli.live.late_opening import LateOpening
 from mallows.elicitation.engine import StudyEngine
 from mallows.elicitation.judges.answers import JudgeError
 from mallows.elicitation.judges.command import CommandJudge
@@ -23,20 +24,17 @@ from mallows.report.words.study import order_line, progress_line
 _DISPLAY_SHARE = 0.05
 
 
-def judge_by_program(
-    study: StudyEngine, judge: CommandJudge | ModelJudge, name: str, *, jobs: int, retries: int
-) -> None:
+def judge_by_program(source: LateOpening, judge: CommandJudge | ModelJudge, *, jobs: int, retries: int) -> None:
     """Ask `judge` until the study is done. Ctrl-C or a failure first waits for the calls under way."""
 
     def announce_wait(calls: int) -> None:
         print(f"Stopping once the {counted(calls, 'call')} under way can be saved. Ctrl-C stops now.", file=sys.stderr)
 
     try:
-        with _watching(study, _standings), study.question_source(name) as source:
+        with _watching(lambda: _standings(source.study)):
             Runner(source, judge, jobs=jobs, retries=retries, on_stop=announce_wait, takes_question=True).run()
     except JudgeError as error:
-        kept = f"The study has stopped with {counted(study.comparisons, 'answer')} saved. Run it again to go on."
-        raise InputError("\n".join([str(error), " ".join([*error.__notes__, kept])])) from None
+        raise InputError("\n".join([str(error), " ".join([*error.__notes__, source.how_it_stopped()])])) from None
     finally:
         judge.close()
 
@@ -49,7 +47,7 @@ def wait_while_serving(study: StudyEngine, on_done: Callable[[], None]) -> bool:
     has_ended = False
     with suppress(KeyboardInterrupt):
         while True:
-            with _watching(study, _count):
+            with _watching(lambda: _count(study)):
                 while not study.done:
                     time.sleep(0.2)
             has_ended = True
@@ -76,7 +74,7 @@ def _standings(study: StudyEngine) -> RenderableType:
 
 
 @contextmanager
-def _watching(study: StudyEngine, view: Callable[[StudyEngine], RenderableType]) -> Iterator[None]:
+def _watching(view: Callable[[], RenderableType]) -> Iterator[None]:
     if not sys.stderr.isatty():
         yield
         return
@@ -88,7 +86,7 @@ def _watching(study: StudyEngine, view: Callable[[StudyEngine], RenderableType])
         if (start := time.monotonic()) >= due:
             # Trouble with the journal is reported by whoever writes to it next.
             with suppress(InputError):
-                shown = view(study)
+                shown = view()
             due = start + (time.monotonic() - start) / _DISPLAY_SHARE
         return shown
 

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryFile
 
 from filelock import FileLock, Timeout
 
@@ -48,11 +49,20 @@ class Journal:
                 raise InputError(f"The journal {self.name} is not a plain file. Name one, such as study.jsonl.")
             return self.path.exists() and self.path.stat().st_size > 0
 
+    def check_writable(self) -> None:
+        """Refuse a journal that plainly could not take an answer. It leaves no file behind."""
+        self._check_folder()
+        with self._trouble("write"), self.path.open("r+b") if self.exists() else TemporaryFile(dir=self.path.parent):
+            pass
+
+    def _check_folder(self) -> None:
+        if not self.path.parent.is_dir():
+            raise InputError(f"Cannot write the journal {self.name}: its folder does not exist. Make the folder first.")
+
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Keep other writers out. The system frees the lock of a process that dies."""
-        if not self.path.parent.is_dir():
-            raise InputError(f"Cannot write the journal {self.name}: its folder does not exist. Make the folder first.")
+        self._check_folder()
         with ExitStack() as held:
             with self._trouble("write"):
                 held.enter_context(self._lock.acquire(timeout=LOCK_SECONDS, poll_interval=0.002))
