@@ -7,9 +7,9 @@ import threading
 import time
 from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
-from study_support import records
 from support import ROOT
 
 from mallows import TIE
@@ -113,7 +113,7 @@ def test_a_failure_is_named_casts_no_vote_and_shows_no_key(cli, server, reply, w
     run = cli("elicit", "items.txt", *server.flags, "--retries", 1, "--max-tokens", 5)
     assert (run.code, words in run.err, len(server.requests)) == (2, True, calls), run.err
     assert KEY[:7] not in run.err
-    assert not records("study.jsonl", "answer")
+    assert not Path("study.jsonl").exists()
 
 
 def test_content_in_parts_is_read_and_an_echoed_key_stays_out_of_the_reason(server):

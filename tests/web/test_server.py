@@ -201,7 +201,7 @@ def test_the_frozen_links_file_opens_and_a_damaged_one_is_refused(tmp_path):
 
 
 def test_a_port_in_use_is_explained(server, tmp_path):
-    with pytest.raises(InputError, match="Choose another --port"):
+    with pytest.raises(InputError, match="choose another --port"):
         Server(engine_of(Study(tmp_path / "study.jsonl", ITEMS)), Address(port=server.port))
 
 
