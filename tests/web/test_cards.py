@@ -104,3 +104,10 @@ def test_pictures_look_alike_in_the_dark_show_that_they_load_and_zoom(visit, pat
         page.get_by_role("button", name="Close").click()
         ready(page, 0)
     assert winners(path) == []
+
+
+def test_a_heavy_grey_photo_gets_a_lighter_copy_too(tmp_path):
+    from mallows.web.images import reduced_copy
+
+    Image.effect_noise((2000, 500), 80).save(photo := tmp_path / "grey.jpg", quality=100)
+    assert Image.open(io.BytesIO(reduced_copy(photo))).size == (1400, 350)

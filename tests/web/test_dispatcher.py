@@ -172,3 +172,10 @@ def test_a_slip_on_the_last_question_can_be_undone_but_not_once_the_result_may_b
     turn = dispatcher.turn("ann", dispatcher.undo("ann", last.question.number))
     assert (turn.question == last.question, turn.done) == (is_undone, not is_undone)
     assert study.result().certified != is_undone
+
+
+def test_another_verdict_from_a_duplicated_tab_is_kept_as_a_spare(dispatcher, tmp_path):
+    turn = dispatcher.turn("ann")
+    assert [vote(dispatcher, "ann", turn, reply) for reply in (True, False, False, True)] == [True, False, False, False]
+    assert [record["winner"] for record in records(tmp_path / "study.jsonl", "spare")] == ["right"]
+    assert dispatcher.turn("ann").is_last_spare

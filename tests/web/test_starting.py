@@ -5,7 +5,7 @@ import socket
 
 import httpx
 import pytest
-from study_support import ITEMS, no_sync, perfect  # noqa: F401
+from study_support import ITEMS, engine_of, no_sync, perfect  # noqa: F401
 
 from mallows import Study
 
@@ -60,7 +60,7 @@ def serve(cli, monkeypatch):
         servers, enter = [], Server.__enter__
         with monkeypatch.context() as patch:
             patch.setattr(Server, "__enter__", lambda server: servers.append(server) or enter(server))
-            patch.setattr("mallows.cli.live.study_watch.wait_while_serving", lambda *_: visit(servers[0]) and False)
+            patch.setattr("mallows.cli.live.serving.wait_while_serving", lambda *_: visit(servers[0]) and False)
             return cli(*arguments)
 
     return run
@@ -68,16 +68,20 @@ def serve(cli, monkeypatch):
 
 def test_the_command_on_the_page_keeps_the_links_of_a_port_that_was_left_open(serve, path):
     Study(path, ITEMS, budget=2).run(perfect)
+    (items := path.with_name("items.txt")).write_text("\n".join(ITEMS))
     seen = []
 
     def read(server):
+        if not seen:
+            Study(path, [*ITEMS, "new"], tolerance=0.2)  # Another process amends it.
         seen.append((server.results_url, httpx.get(server.results_url + "standings", trust_env=False).json()))
 
-    first = serve("elicit", "--journal", path, "--serve", "--port=0", visit=read)
+    first = serve("elicit", items, "--journal", path, "--tolerance", 0.1, "--serve", "--port=0", visit=read)
     command = shlex.split(seen[0][1]["steps"][0]["command"])
     assert f"give --port {command[command.index('--port') + 1]}." in " ".join(first.err.split())
     assert serve(*command[1:], visit=read).code == 0
     assert (seen[1][0], seen[1][1]["status"]) == (seen[0][0], "running")
+    assert engine_of(Study(path)).header.tolerance == 0.2
 
 
 def test_a_picture_that_was_put_in_the_folder_later_is_named(serve, path, tmp_path):

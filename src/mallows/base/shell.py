@@ -33,13 +33,6 @@ def running(arguments: Sequence[str], reading_flags: Collection[str] = ()) -> It
         _READING_FLAGS.pop()
 
 
-@contextmanager
-def pinning(flags: Mapping[str, object]) -> Iterator[None]:
-    """Within it, the command that is running counts as having been given `flags`, as in `rerun`."""
-    with running(_flagged(running_arguments(), flags), _READING_FLAGS[-1] if _READING_FLAGS else ()):
-        yield
-
-
 def running_arguments() -> Sequence[str]:
     """Those of the command that is running; none outside the command line."""
     return _RUNNING[-1] if _RUNNING else ()
@@ -55,10 +48,6 @@ def rerun(flags: Mapping[str, object]) -> str | None:
 
 def with_flags(arguments: Sequence[str], flags: Mapping[str, object]) -> str:
     """As `rerun`, for the command that has these `arguments`."""
-    return command_line(*_flagged(arguments, flags))
-
-
-def _flagged(arguments: Sequence[str], flags: Mapping[str, object]) -> list[str]:
     end = arguments.index("--") if "--" in arguments else len(arguments)
     kept, words = [], iter(arguments[:end])
     for word in words:
@@ -66,8 +55,8 @@ def _flagged(arguments: Sequence[str], flags: Mapping[str, object]) -> list[str]
             next(words, None)
         elif word.partition("=")[0] not in flags:
             kept.append(word)
-    added = [word for flag, value in flags.items() if value is not None for word in (flag, str(value))]
-    return [*kept, *added, *arguments[end:]]
+    added = [word for flag, value in flags.items() if value is not None for word in (flag, value)]
+    return command_line(*kept, *added, *arguments[end:])
 
 
 def on_same_file(command: str, file: str) -> str | None:

@@ -84,9 +84,11 @@ class StudySite:
         return self._reply(turn, counted=is_counted, spare=turn.is_last_spare)
 
     def _undo(self, request: Request) -> Response:
-        judge = _judge(request)
-        showing = self._dispatcher.undo(judge, _field(request, "number", int))
-        return self._reply(self._dispatcher.turn(judge, showing), undone=showing is not None)
+        judge, number = _judge(request), _field(request, "number", int)
+        showing = self._dispatcher.undo(judge, number)
+        # The request may be a repeat, long after the first one took the answer back.
+        is_undone = showing is not None or not self._dispatcher.has_answered(judge, number)
+        return self._reply(self._dispatcher.turn(judge, showing), undone=is_undone)
 
     def _leave(self, request: Request) -> Response:
         self._dispatcher.leave(_judge(request))
@@ -159,7 +161,7 @@ def _verdict(request: Request, question: AnyQuestion) -> Any:
     order = _field(request, "order", list)
     if any(type(at) is not int for at in order) or sorted(order) != list(range(len(question.shown))):
         raise HTTPException(400, "The order holds each position of the list once, from 0.")
-    return [question.shown[at] for at in order]
+    return tuple(question.shown[at] for at in order)
 
 
 def _static(name: str) -> _Handler:

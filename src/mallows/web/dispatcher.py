@@ -70,7 +70,7 @@ class QuestionDispatcher:
         judge = _journal_name(secret)
         with self._guard:
             visit = self._arrive(judge)
-            if showing and self._is_ticket(judge, *showing) and not self._has_answered(judge, showing[0]):
+            if showing and self._is_ticket(judge, *showing) and not self._replies(judge, showing[0]):
                 self._show(judge, visit, self._study.question(showing[0]))
             elif not self._holds_open(judge, visit.question):
                 self._show(judge, visit, None)
@@ -94,9 +94,11 @@ class QuestionDispatcher:
         judge, number = _journal_name(secret), question.number
         with self._guard:
             visit = self._arrive(judge)
-            if self._has_answered(judge, number) and self._holders.get(number) != judge:
+            holder, earlier = self._holders.get(number), self._replies(judge, number)
+            if reply in earlier and holder != judge:
                 return False
-            may_count = self._holders.get(number, judge) == judge and self._study.is_open(number)
+            # Another verdict from the same judge is no repeat: a duplicated tab shares their secret.
+            may_count = (holder == judge or (holder is None and not earlier)) and self._study.is_open(number)
             is_counted = may_count and self._study.tell(number, reply, judge=judge)
             if not is_counted:
                 self._study.keep_spare(number, reply, judge=judge)
@@ -115,6 +117,10 @@ class QuestionDispatcher:
                 self._show(judge, visit, self._study.question(number))
             is_shown = visit.question is not None and visit.question.number == number
             return (number, self._ticket(judge, number)) if is_shown else None
+
+    def has_answered(self, secret: str, number: int) -> bool:
+        """Whether an answer of the judge's to this question stands."""
+        return bool(self._replies(_journal_name(secret), number))
 
     def leave(self, secret: str) -> None:
         """Put the judge's question back."""
@@ -185,8 +191,9 @@ class QuestionDispatcher:
         is_fresh = visit.answered_at is not None and self._clock() - visit.answered_at <= LAST_UNDO_SECONDS
         return is_fresh or not self._study.done
 
-    def _has_answered(self, judge: str, number: int) -> bool:
-        return any(given.number == number for given in self._study.given_by(judge))
+    def _replies(self, judge: str, number: int) -> list[Any]:
+        """The judge's standing answers to this question."""
+        return [given.vote.reply for given in self._study.given_by(judge) if given.number == number]
 
     def _is_ticket(self, judge: str, number: int, ticket: str) -> bool:
         if not 1 <= number <= self._study.asked:

@@ -103,7 +103,9 @@ def _reduced(path: Path, stamp: tuple[int, int]) -> bytes | None:
     with Image.open(path, formats=_FORMATS) as image:
         # A camera's JPEG may hold further frames, which no browser plays.
         is_moving = getattr(image, "is_animated", False) and image.format != "MPO"
-        if is_moving or image.mode not in ("RGB", "RGBA") or "transparency" in image.info:
+        # WebP has no grey mode, and so no place for a grey picture's profile.
+        is_plain_grey = image.mode == "L" and "icc_profile" not in image.info
+        if is_moving or not (is_plain_grey or image.mode in ("RGB", "RGBA")) or "transparency" in image.info:
             return None
         image.thumbnail((_PREVIEW_PIXELS, _PREVIEW_PIXELS), Image.Resampling.LANCZOS)
         copy, profile = io.BytesIO(), image.info.get("icc_profile")

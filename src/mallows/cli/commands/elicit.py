@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,7 +11,7 @@ import typer
 from mallows.base.errors import InputError
 from mallows.base.extras import require
 from mallows.base.phrases import counted, listing, printable
-from mallows.base.shell import command_line, pinning
+from mallows.base.shell import command_line
 from mallows.base.terminal import write_standard_output
 from mallows.cli.flags.options import AsJson, spare_inputs
 from mallows.cli.flags.plotting import PlotFlag
@@ -75,7 +75,7 @@ def command(
         raise InputError("A study needs a file to keep its answers in. Add, for one: --journal study.jsonl")
     if is_new and any(without_judge.values()):
         raise InputError(f"There is no study in {journal}. Check the name.")
-    request = StudyRequest(journal, labels, wanted, material)
+    request = StudyRequest(journal, labels, wanted, material, items_file=items)
     with _drawn_afterwards(plot, journal):
         if any(without_judge.values()):
             return _undo(request.look(), as_json) if undo else _look(request.look(), export, as_json)
@@ -217,42 +217,15 @@ def _ask_program(request: "StudyRequest", program: CommandFlags, model: ModelJud
 def _ask_page(request: "StudyRequest", page: ServeFlags, as_json: bool) -> None:
     for package in ("starlette", "uvicorn"):
         require(package, "Serving the judging page")
-    from mallows.cli.live.study_watch import wait_while_serving
-    from mallows.elicitation.judges.material import check_covered
-    from mallows.web.server import Address, Server, reserve
+    from mallows.cli.live.serving import served, wait_while_serving
 
-    address, images = Address(**page.address()), None if page.images is None else Path(page.images)
-    if images is not None and request.items is None:
-        _remark_on_unused(images, request)
-    check_covered((header := request.header()).items, header.examples or ())
-    # The journal is opened only once the port is ours, so that a failed start changes nothing.
-    with reserve(request.journal, request.items, address, images) as listener:
-        # The links hold the port, so a command that goes on with this study must take the same one.
-        port = listener.getsockname()[1]
-        with (
-            pinning({} if address.port else {"--port": port}),
-            Server(study := request.open(), address, images, listener) as server,
-        ):
-            if not study.done:
-                _show_outlook(study, "page")
-            say(f"For the judges:  {server.judge_url}\nFor you alone:   {server.results_url}")
-            same_links = "" if address.port else f" To keep these links after a restart, give --port {port}."
-            say(render(Answer(findings=[address.reach() + same_links])) + "\n")
-            has_shown_result = wait_while_serving(study, lambda: _show_result(study, as_json))
+    with served(request, page) as (study, links):
+        if not study.done:
+            _show_outlook(study, "page")
+        say(links)
+        has_shown_result = wait_while_serving(study, lambda: _show_result(study, as_json))
     if not has_shown_result:
         _finish(study, as_json)
-
-
-def _remark_on_unused(images: Path, request: "StudyRequest") -> None:
-    from mallows.web.images import image_names
-
-    items = set(map(str, request.header().items))
-    # The items of a study may all lie in folders below this one.
-    with suppress(InputError):
-        if unused := [name for name in image_names(images)[0] if name not in items]:
-            say(
-                f"Not in the study: {listing(unused)}. To add a picture, give an ITEMS file with the old and the new.\n"
-            )
 
 
 def _show_outlook(study: "StudyEngine", judge: str) -> None:

@@ -24,16 +24,26 @@ class StudyRequest:
     ----------
     items : list or None
         Those that the command line gives.
+    test_set_arguments : list of str
+        Those that read the test set again, if one was given: its file, and any file that picks some of its items.
     """
 
     def __init__(
-        self, journal: str | None, items: list[str] | None, wanted: StudyFlags, material: MaterialFlags
+        self,
+        journal: str | None,
+        items: list[str] | None,
+        wanted: StudyFlags,
+        material: MaterialFlags,
+        *,
+        items_file: str | None = None,
     ) -> None:
         self.journal, self.items = journal or "", items
         self._study = StudyEngine(self.journal) if has_study(journal) else None
         self._options = wanted.given()
         kept = self._study.header if self._study else None
+        self.test_set_arguments: list[str] = []
         if material.outputs is not None:
+            self.test_set_arguments = [*filter(None, [items_file]), "--outputs", material.outputs]
             self._options["examples"] = self._read_outputs(material.outputs, kept)
         elif kept and kept.examples and items is not None:
             check_covered(items, kept.examples)

@@ -1,4 +1,4 @@
-"""A study that a program or a page judges, as its organiser sees it in the terminal."""
+"""A study that a program judges, as its organiser sees it in the terminal."""
 
 import sys
 import time
@@ -31,38 +31,12 @@ def judge_by_program(source: LateOpening, judge: CommandJudge | ModelJudge, *, j
         print(f"Stopping once the {counted(calls, 'call')} under way can be saved. Ctrl-C stops now.", file=sys.stderr)
 
     try:
-        with _watching(lambda: _standings(source.study)):
+        with watching(lambda: _standings(source.study)):
             Runner(source, judge, jobs=jobs, retries=retries, on_stop=announce_wait, takes_question=True).run()
     except JudgeError as error:
         raise InputError("\n".join([str(error), " ".join([*error.__notes__, source.how_it_stopped()])])) from None
     finally:
         judge.close()
-
-
-def wait_while_serving(study: StudyEngine, on_done: Callable[[], None]) -> bool:
-    """Show the count of answers until Ctrl-C, and return whether `on_done` was called.
-
-    The page stays up after the end, for the results and late judges.
-    """
-    has_ended = False
-    with suppress(KeyboardInterrupt):
-        while True:
-            with _watching(lambda: _count(study)):
-                while not study.done:
-                    time.sleep(0.2)
-            has_ended = True
-            on_done()
-            print("\nThe study has ended. The page stays up until Ctrl-C.", file=sys.stderr, flush=True)
-            while study.done:
-                time.sleep(0.2)
-            has_ended = False
-            print("\nThe study goes on, after an undo or a change. The result above is out of date.", file=sys.stderr)
-    return has_ended
-
-
-def _count(study: StudyEngine) -> RenderableType:
-    # The person at this terminal may be one of the judges, so the standings stay behind the organiser's link.
-    return Text(f"{counted(study.comparisons, 'answer')} saved. Ctrl-C stops the page and loses nothing.")
 
 
 def _standings(study: StudyEngine) -> RenderableType:
@@ -74,7 +48,8 @@ def _standings(study: StudyEngine) -> RenderableType:
 
 
 @contextmanager
-def _watching(view: Callable[[], RenderableType]) -> Iterator[None]:
+def watching(view: Callable[[], RenderableType]) -> Iterator[None]:
+    """Keep `view` up to date on the terminal, for the length of the block."""
     if not sys.stderr.isatty():
         yield
         return

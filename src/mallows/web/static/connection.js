@@ -29,6 +29,11 @@ function post(action, fields, options) {
   return fetch(action, { method: "POST", headers: { "Content-Type": "application/json" }, body, ...options });
 }
 
+// The study's own refusals are final. Any other error may be a proxy's or a tunnel's, and may pass.
+function isRefusal(response) {
+  return [400, 403, 409].includes(response.status) && response.headers.get("Content-Type")?.startsWith("text/plain");
+}
+
 // Gives { turn } or { refusal, status }, or null if a newer request has taken its place.
 export async function send(action, fields, onFailure) {
   const request = ++latest;
@@ -36,7 +41,7 @@ export async function send(action, fields, onFailure) {
   while (request === latest) {
     try {
       const response = await post(action, fields, { signal: AbortSignal.timeout(REQUEST_MS) });
-      if (response.status >= 500) throw new Error(response.statusText);
+      if (!response.ok && !isRefusal(response)) throw new Error(response.statusText);
       const reply = response.ok ? { turn: await response.json() } : { refusal: await response.text(), status: response.status };
       if (action === "answer") remember("unsent", null);
       return request === latest ? reply : null;

@@ -1,7 +1,7 @@
 // The course of judging: what is on the page, what the judge may do, and when to call the server.
 import { leave, send, unsentAnswer } from "./connection.js";
 import { banner, part, sleep } from "./dom.js";
-import { orderOf } from "./ordering.js";
+import { arrange, orderOf } from "./ordering.js";
 import { cardsOf, questionView } from "./question.js";
 import { WORDS } from "./words.js";
 
@@ -11,6 +11,9 @@ const WAITING_MS = 700;
 const IDLE_MS = 10 * 60 * 1000;
 // The second half of a double tap must not answer a question that nobody has seen yet.
 const SETTLE_MS = 250;
+// A second press within this time and distance is half of a double click, which must not undo anything.
+const DOUBLE_MS = 500;
+const DOUBLE_PX = 20;
 // Pictures that come sooner than this need no sign of loading.
 const LOADING_MS = 150;
 const KEYS = { arrowleft: "left", 1: "left", arrowright: "right", 2: "right", t: "tie", s: "submit", u: "undo", backspace: "undo" };
@@ -20,6 +23,11 @@ let turn = { question: null, undo: null, done: false };
 // The question that is on the page or loading. It stays there until the judge answers it or undoes another.
 let shown = null;
 let notice = "";
+// After an answer that was refused, Undo would take back an earlier one than the judge means.
+let isLastRefused = false;
+// The orders saved from this page, by ticket, so that a list that is undone comes back as the judge left it.
+const savedOrders = new Map();
+let lastClick = null;
 let isReady = false;
 let isSending = false;
 let isIdle = false;
@@ -35,6 +43,7 @@ async function request(action, fields) {
   isSending = false;
   banner("trouble", "");
   if (action !== "next") notice = noticeOf(reply);
+  if (action === "answer") isLastRefused = !reply.turn;
   if (reply.turn) return show(reply.turn);
   if (reply.status === 409) return request("next", {});
   halt(action === "answer" ? `${WORDS.refused} ${reply.refusal}` : reply.refusal);
@@ -42,12 +51,12 @@ async function request(action, fields) {
 
 function noticeOf(reply) {
   if (reply.status === 409) return WORDS.refused;
-  if (reply.turn?.undone === false) return WORDS.notUndone;
+  if (reply.turn && "undone" in reply.turn) return reply.turn.undone ? WORDS.undone : WORDS.notUndone;
   return reply.turn?.spare ? WORDS.spare : "";
 }
 
 function show(next) {
-  turn = next;
+  turn = isLastRefused ? { ...next, undo: null } : next;
   document.title = part("prompt").textContent = turn.prompt;
   part("tally").textContent = WORDS.tally(turn.answers);
   banner("notice", turn.done && turn.question ? WORDS.stoppedMeanwhile : notice);
@@ -84,7 +93,9 @@ async function showQuestion(question) {
   clearTimeout(slow);
   if (shown !== question) return;
   if (!view) return say(WORDS.notLoaded);
+  if (savedOrders.has(question.ticket)) arrange(view.querySelector("ol"), savedOrders.get(question.ticket));
   part("question").replaceChildren(view);
+  part("undo-label").textContent = question.shown ? WORDS.undo.list : WORDS.undo.pair;
   part("question").hidden = false;
   part("interlude").hidden = true;
   part("advice").textContent = question.shown ? WORDS.listAdvice : WORDS.pairAdvice;
@@ -113,6 +124,7 @@ function act(choice) {
   if (choice === "undo") return request("undo", { number: turn.undo });
   part("question").querySelector(`.card.${choice}`)?.classList.add("chosen");
   const verdict = choice === "submit" ? { order: orderOf(part("question").querySelector("ol")) } : { winner: choice };
+  if (verdict.order) savedOrders.set(turn.question.ticket, verdict.order);
   request("answer", { ...claim(turn.question), ...verdict });
 }
 
@@ -139,6 +151,14 @@ function touched() {
   callIn();
 }
 
+// When the question goes, Undo may move under the pointer, so the first half may have been on any button.
+function onClick(choice, event) {
+  const isSoon = lastClick && event.timeStamp - lastClick.timeStamp < DOUBLE_MS;
+  const isDouble = isSoon && Math.hypot(event.x - lastClick.x, event.y - lastClick.y) < DOUBLE_PX;
+  lastClick = event;
+  if (!(isDouble && choice === "undo")) act(choice);
+}
+
 function onKey(event) {
   const choice = KEYS[event.key.toLowerCase()];
   const isSelecting = event.shiftKey && event.key.startsWith("Arrow");
@@ -148,7 +168,7 @@ function onKey(event) {
   if (!event.repeat) act(choice);
 }
 
-for (const choice of [...ANSWERS, "undo"]) part(choice).addEventListener("click", () => act(choice));
+for (const choice of [...ANSWERS, "undo"]) part(choice).addEventListener("click", (event) => onClick(choice, event));
 for (const kind of ["pointerdown", "pointermove", "keydown", "wheel", "click"]) addEventListener(kind, touched, { passive: true });
 addEventListener("keydown", onKey);
 addEventListener("pagehide", leave);

@@ -17,6 +17,12 @@ export function orderOf(list) {
   return [...list.children].map((entry) => Number(entry.dataset.shown));
 }
 
+// Puts the rows in an order that `orderOf` gave.
+export function arrange(list, order) {
+  list.append(...order.map((at) => list.querySelector(`[data-shown="${at}"]`)));
+  renumber(list);
+}
+
 function row(content, at, name) {
   const entry = element("li", "card");
   const grip = button("grip", null, () => grip.focus(), element("span", "place"), "⠿");

@@ -7,6 +7,7 @@ const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/;
 
 const itemsShown = new Map();
 let shown = "";
+let stepsShown = "";
 
 // Kept from one refresh to the next, so that a text stays unfolded and a picture is fetched once.
 function itemParts({ item, label, preview }) {
@@ -85,10 +86,17 @@ async function copyCommand(code, copy) {
   }
 }
 
+// Made anew only when they change, or a command would lose its selection before it is copied.
+function showSteps(steps) {
+  if (JSON.stringify(steps) === stepsShown) return;
+  stepsShown = JSON.stringify(steps);
+  part("steps").replaceChildren(...steps.map(stepBox));
+}
+
 function show(state) {
   const labels = state.places.map((standing) => standing.label);
   showStop(state.stop);
-  part("steps").replaceChildren(...state.steps.map(stepBox));
+  showSteps(state.steps);
   part("prompt").textContent = state.prompt;
   part("progress").textContent = `${state.progress}.`;
   part("judges").textContent = state.done ? "" : `${state.judges} judging now.`;
