@@ -1,6 +1,7 @@
 """`compare_judges`, and `compare` on logs."""
 
 import json
+import shlex
 
 import numpy as np
 import pandas as pd
@@ -71,3 +72,61 @@ def test_the_command_names_a_favoured_item_from_files_or_a_column(cli, tmp_path)
     assert apart["cluster"] == together["cluster"] == ["prompt"]
     assert apart["agreements"][0]["kappa"] == pytest.approx(together["agreements"][0]["kappa"])
     assert "is for rankings" in cli("compare", *files, "--margin", 1).err
+
+
+@pytest.fixture
+def frames():
+    """People, and a model that favours 'c' and the first side."""
+    rng = np.random.default_rng(3)
+    asked, strengths = questions(rng, 60), 2 * rng.normal(size=(60, 5))
+    return votes(rng, asked, strengths), votes(rng, asked, strengths + np.array([0, 0, 3, 0, 0]), side=1.5)
+
+
+def compare(*frames, **options):
+    return mallows.compare_judges(*map(mallows.read, frames), **options)
+
+
+def kinds(compared):
+    return [doubt.kind for doubt in compared.doubts]
+
+
+def test_one_model_beside_a_crowd_is_no_single_cluster(frames):
+    people, model = frames[0].assign(judge=np.arange(600) % 37), frames[1].assign(judge="model")
+    stacked = pd.concat([people.assign(kind="people"), model.assign(kind="model")]).astype(str)
+    for compared in (compare(people, model), compare(stacked, by="kind")):
+        assert (compared.cluster, compared.reject, kinds(compared)) == (("prompt", "judge"), True, [])
+        assert sum(judge.side.shown for judge in compared.judges) == 1
+
+
+def test_the_prompt_counts_the_same_under_any_name(frames):
+    plain = compare(*frames)
+    renamed = compare(frames[0], frames[1].rename(columns={"prompt": "question_id"}))
+    given = compare(*(frame.rename(columns={"prompt": "case"}) for frame in frames), id="case")
+    behind = compare(*(frame.assign(task=frame.prompt % 3)[["task", *frame]] for frame in frames))
+    for other in (renamed, given, behind):
+        assert (other.agreements, other.pvalue) == (plain.agreements, pytest.approx(plain.pvalue))
+    assert kinds(renamed) == kinds(compare(frames[0], frames[1].drop(columns="prompt"))) == ["prompts_unmatched"]
+
+
+def test_a_judge_agrees_fully_with_itself_or_the_answer_doubts_its_questions(cli, tmp_path, frames):
+    frame = frames[0].assign(turn=np.arange(600) % 10)
+    assert compare(frame, frame).agreements[0].agreement == 1
+    bare = frames[0].drop(columns="prompt")
+    assert kinds(compare(bare, bare)) == ["questions_merged"]
+    frame.rename(columns={"turn": "step"}).to_csv(tmp_path / "log.csv", index=False)
+    (doubt,) = cli("compare", tmp_path / "log.csv", tmp_path / "log.csv", "--json").json["doubts"]
+    assert cli(*shlex.split(doubt["command"])[1:]).json["agreements"][0]["agreement"] == 1
+
+
+def test_a_log_without_sides_does_not_hide_the_other_judges_bias(frames):
+    people, is_first = frames[0], frames[0].winner == "model_a"
+    sides = people.model_a.where(is_first, people.model_b), people.model_b.where(is_first, people.model_a)
+    compared = compare(pd.DataFrame({"prompt": people.prompt, "winner": sides[0], "loser": sides[1]}), frames[1])
+    assert [judge.side for judge in compared.judges] == [None, compare(*frames).judges[1].side]
+    assert compared.agreements[0].chance == 0.5
+
+
+def test_a_noisier_judge_is_not_left_to_look_like_one_of_other_tastes():
+    rng = np.random.default_rng(4)
+    asked, strengths = questions(rng, 100), np.tile(np.linspace(2, -2, 5), (100, 1))
+    assert kinds(compare(votes(rng, asked, strengths), votes(rng, asked, strengths / 3))) == ["other_scale"]

@@ -131,6 +131,11 @@ def details_of(log: Comparisons) -> VoteDetails:
     return log._details
 
 
+def with_details(log: Comparisons, details: VoteDetails) -> Comparisons:
+    """The same judgments with other sides, grades or lines."""
+    return replace(log, _details=details)
+
+
 def shown_first_of(log: Comparisons) -> BoolArray | None:
     """Whether the first item of each row of `pairs_of` was shown first. None if the file does not tell."""
     return details_of(log).shown_first

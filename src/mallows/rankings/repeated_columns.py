@@ -43,10 +43,20 @@ def role_of(name: str) -> Role | None:
     return _ROLES[word] if word else None
 
 
-def repeated_columns(data: Observations) -> list[RepeatedColumn]:
-    """At most one repeated column of prompts, and then at most one of people: respondents, or else judges."""
+def prompt_columns(data: Observations) -> list[str]:
+    """The columns whose names are those of prompts, the surest first."""
+    words = {name: word for name in data.columns if (word := _word(name)) and _ROLES[word] == "prompt"}
+    return sorted(words, key=lambda name: list(_ROLES).index(words[name]))
+
+
+def repeated_columns(data: Observations, prompt: str | None = None) -> list[RepeatedColumn]:
+    """At most one repeated column of prompts, and then at most one of people: respondents, or else judges.
+
+    The column `prompt` holds prompts, whatever its name.
+    """
     found: dict[bool, RepeatedColumn] = {}
     words = {name: word for name in data.columns if (word := _word(name))}
+    words = words if prompt is None else {prompt: "prompt"} | {name: words[name] for name in words if name != prompt}
     for name in sorted(words, key=lambda name: list(_ROLES).index(words[name])):
         role = _ROLES[words[name]]
         is_person, fewest = role != "prompt", FEWEST_JUDGES if role == "judge" else 2

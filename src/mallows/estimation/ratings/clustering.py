@@ -26,13 +26,19 @@ class Clustered(Generic[Observed]):
     notes: tuple[str, ...] = ()
 
 
-def clustered(data: Observed, choice: ClusterChoice, fixed: str | None = None) -> Clustered[Observed]:
-    """`data` with the clusters that `choice` asks for. The column `fixed` splits the rows, and is no sample."""
+def clustered(
+    data: Observed, choice: ClusterChoice, fixed: str | None = None, prompt: str | None = None
+) -> Clustered[Observed]:
+    """`data` with the clusters that `choice` asks for.
+
+    The column `fixed` splits the rows, and is no sample. `prompt` is known to hold prompts, whatever its name.
+    """
     design, notes = design_of(data), []
     is_declined = data.reading is not None and "cluster" in data.reading.declined
     is_recognised = choice == AUTO and not design.cluster and not is_declined
     if is_recognised:
-        found = [column for column in repeated_columns(data) if column.name != fixed]
+        others = {name: cells for name, cells in data.columns.items() if name != fixed}
+        found = repeated_columns(replace(data, columns=others), None if prompt == fixed else prompt)
         names = [column.name for column in found if column.is_sample]
         notes += [
             f"The column {column.name!r} has too few values to be a sample of {column.role}s, so the ratings hold for "

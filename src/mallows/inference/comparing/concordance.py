@@ -59,16 +59,22 @@ def question_numbers(log: Comparisons, prompts: IntArray) -> IntArray:
 
 
 def concordance(
-    log: Comparisons, questions: IntArray, members: tuple[IntArray, IntArray], judges: tuple[str, str], alpha: float
+    log: Comparisons,
+    questions: IntArray,
+    members: tuple[IntArray, IntArray],
+    judges: tuple[str, str],
+    alpha: float,
+    *,
+    has_sides: bool,
 ) -> Concordance | None:
-    """Of the judges who gave these rows. None if they share no question."""
+    """Of the judges who gave these rows. None if they share no question. `has_sides` if the logs of both tell them."""
     from scipy.special import stdtrit
 
     shared = np.intersect1d(questions[members[0]], questions[members[1]])
     if not len(shared):
         return None
     rows = [own[np.isin(questions[own], shared)] for own in members]
-    one, other = (_habits(log, own, np.searchsorted(shared, questions[own])) for own in rows)
+    one, other = (_habits(log, own, np.searchsorted(shared, questions[own]), has_sides) for own in rows)
     same = (one[:3] * other[:3]).sum(axis=0)
     values = np.column_stack((same, one[2], other[2], one[3], other[3], one[4] * other[4]))
     both = np.concatenate(rows)
@@ -89,7 +95,7 @@ def concordance(
     return Concordance(judges, len(shared), agreement, chance, kappa, low, high, abs(kappa) > margin, errors.clusters)
 
 
-def _habits(log: Comparisons, rows: IntArray, questions: IntArray) -> FloatArray:
+def _habits(log: Comparisons, rows: IntArray, questions: IntArray, has_sides: bool) -> FloatArray:
     """For each question, with its items in the order of their numbers, the means of one judge's votes.
 
     The five rows are: the first item wins; the second does; a tie; the lean to the side shown first; and +1 or −1 as
@@ -97,7 +103,7 @@ def _habits(log: Comparisons, rows: IntArray, questions: IntArray) -> FloatArray
     """
     pairs, is_tie, weights = pairs_of(log)[rows], ties_of(log)[rows], row_weights(log)[rows]
     is_in_order, shown_first = pairs[:, 0] < pairs[:, 1], shown_first_of(log)
-    side = np.zeros(len(rows)) if shown_first is None else np.where(shown_first[rows], 1.0, -1.0)
+    side = np.zeros(len(rows)) if shown_first is None or not has_sides else np.where(shown_first[rows], 1.0, -1.0)
     verdicts = ~is_tie & is_in_order, ~is_tie & ~is_in_order, is_tie
     columns = *verdicts, np.where(is_tie, 0, side), np.where(is_in_order, side, -side)
     return np.array([np.bincount(questions, weights * column) for column in columns]) / np.bincount(questions, weights)

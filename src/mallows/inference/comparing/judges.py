@@ -1,7 +1,7 @@
 """`compare_judges`: do two judges, or two weeks, of pairwise votes agree?"""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
@@ -10,9 +10,9 @@ import numpy as np
 from mallows.base.checks import check_probability
 from mallows.base.doubt import Doubt
 from mallows.base.errors import InputError
-from mallows.base.natural_order import natural_key
-from mallows.base.phrases import counted, listing
+from mallows.base.phrases import listing, spell_share
 from mallows.base.result import TabularResult, result
+from mallows.base.shell import rerun
 from mallows.base.types import IntArray, Label
 from mallows.estimation.ratings.board import BoardOptions, RatingFit
 from mallows.estimation.ratings.by_group import group_differences
@@ -22,19 +22,26 @@ from mallows.estimation.ratings.newton import PRIOR_SD
 from mallows.estimation.ratings.results import Difference, SideBias
 from mallows.estimation.ratings.sample import RatedSample
 from mallows.estimation.ratings.terms import without_blanks
-from mallows.inference.comparing.concordance import Concordance, concordance, question_numbers
+from mallows.inference.comparing.concordance import Concordance, concordance
 from mallows.inference.comparing.groups import crossed, sample_names
-from mallows.inference.comparing.pooling import design_of_samples, too_few, with_some_weight
+from mallows.inference.comparing.judge_logs import (
+    members_of,
+    one_log,
+    question_columns,
+    questions_of,
+    with_fixed_panels,
+)
+from mallows.inference.comparing.pooling import too_few, with_some_weight
 from mallows.inference.topline.measures import Averages
-from mallows.rankings.comparisons import Comparisons, ties_of
-from mallows.rankings.design_columns import numbered
-from mallows.rankings.joining import joined
-from mallows.rankings.observations import column_name, design_of, rows_of
-from mallows.rankings.query_lists import spelled_id
-from mallows.rankings.repeated_columns import repeated_columns, role_of
+from mallows.rankings.comparisons import Comparisons, shown_first_of, ties_of
+from mallows.rankings.observations import design_of, rows_of
+from mallows.rankings.repeated_columns import role_of
 
-# Every two judges are compared, which past this many is too much to read.
-_MOST_JUDGES = 12
+# Another column may part the questions if it makes this many times as many, leaves this share of the matched votes
+# with a match, and raises the agreement by this much. So many columns are tried.
+_MORE_QUESTIONS, _STILL_MATCHED, _HIGHER_AGREEMENT, _MOST_TRIED = 1.2, 0.8, 0.03, 20
+# Two sets of ratings differ mainly in scale if they have this correlation, and one has under this share of the spread.
+_SAME_ORDER, _FLATTER = 0.9, 0.85
 _METHOD = "Cohen's kappa against the judges' own habits; Wald tests of Bradley–Terry ratings (approximate)"
 
 
@@ -59,8 +66,8 @@ class JudgeComparison(TabularResult):
     judges : tuple of JudgeHabits
     agreements : tuple of Concordance
         For every two judges who share a question. The intervals hold together.
-    question : str or None
-        The column that, with the pair of items, makes a question. Without one, the pair alone does.
+    question : tuple of str
+        The columns that, with the pair of items, make a question. Without any, the pair alone does.
     pvalue, reject, alpha : float or None, bool, float
         For "the judges rate every item alike". `pvalue` is None if that cannot be tested.
     differences : tuple of Difference
@@ -71,7 +78,7 @@ class JudgeComparison(TabularResult):
 
     judges: tuple[JudgeHabits, ...]
     agreements: tuple[Concordance, ...]
-    question: str | None
+    question: tuple[str, ...]
     pvalue: float | None
     reject: bool
     alpha: float
@@ -87,7 +94,7 @@ def compare_judges(
     b: Comparisons | None = None,
     *more: Comparisons,
     by: str | Sequence[str] | None = None,
-    id: str | None = None,
+    id: str | Sequence[str] | None = None,
     cluster: ClusterChoice = AUTO,
     alpha: float = 0.05,
 ) -> JudgeComparison:
@@ -99,8 +106,8 @@ def compare_judges(
         A log for each judge, such as people and a language model, or for each period.
     by : str or sequence of str, optional
         In place of `b`: the column of `a` that names the judge, or several whose combinations do.
-    id : str, optional
-        The column that names the prompt. By default it is recognised by its name.
+    id : str or sequence of str, optional
+        The column that names the prompt, then any that part its questions. By default they are recognised by name.
     cluster : "auto", str, sequence of str, or None
         As in `rate`: by default the design's clusters, or else a repeated prompt and a repeated person.
     alpha : float
@@ -129,7 +136,7 @@ def compare_judges(
     >>> log = mallows.read("examples/votes.csv")  # simulated
     >>> halves = mallows.compare_judges(log[::2], log[1::2])
     >>> halves.reject, halves.question, halves.cluster
-    (False, 'prompt', ('prompt',))
+    (False, ('prompt',), ('prompt',))
     """
     logs, alpha = [a, *([] if b is None else [b]), *more], check_probability("alpha", alpha)
     if not all(isinstance(log, Comparisons) for log in logs):
@@ -139,12 +146,17 @@ def compare_judges(
         )
     if (by is None) == (len(logs) == 1):
         raise InputError("Give two or more logs, or one with a column that names the judge (--by COLUMN, by=).")
-    log, column = _one_log(logs) if by is None else crossed(a, by)
-    split = clustered(log, cluster, fixed=column)
+    log, column, doubts = one_log(logs) if by is None else (*crossed(a, by), [])
+    doubts = doubts if id is None else []
+    question, panels = question_columns(log, id, column), list[str]()
+    others = [name for name in log.columns if name not in (column, *question) and role_of(name) in (None, "prompt")]
+    if cluster == AUTO and not design_of(log).cluster and not (a.reading and "cluster" in a.reading.declined):
+        log, panels = with_fixed_panels(log, column)
+    split = clustered(log, cluster, fixed=column, prompt=question[0] if question else None)
     log, weightless = with_some_weight(split.data)
     log, blank = without_blanks(log[log.counts > 0], [column], "to group by")
-    members = _members(log, column, in_order=by is None)
-    question = _question_column(log, id, column)
+    members = members_of(log, column, in_order=by is None)
+    sideless = {name for name, each in zip(sample_names(logs), logs, strict=True) if shown_first_of(each) is None}
 
     def fit_rows(rows: IntArray) -> RatingFit:
         return RatingFit.of(RatedSample.of(log[rows]), PRIOR_SD)
@@ -162,7 +174,7 @@ def compare_judges(
             tie_rate=float(rate.means[0]),
             tie_low=float(rate.low[0]),
             tie_high=float(rate.high[0]),
-            side=side_bias(fits[name].sample, alpha),
+            side=None if name in sideless else side_bias(fits[name].sample, alpha),
         )
         for name, rate in ties.items()
     )
@@ -170,9 +182,13 @@ def compare_judges(
     notes = too_few(list(ties), [rate.errors for rate in ties.values()], whole) if whole.clusters else []
     notes += _item_doubts(log, members)
     reject = pvalue is not None and pvalue <= alpha
+    agreements = _agreements(log, question, members, sideless, alpha)
+    if agreements:
+        doubts += _question_doubts(log, question, members, others, max(agreements, key=lambda each: each.questions))
+    notes = [*doubts, *notes, *(_flatter_doubts(fits, differences) if reject else ()), *panels]
     return JudgeComparison(
         judges=judges,
-        agreements=_agreements(log, question, members, alpha),
+        agreements=agreements,
         question=question,
         pvalue=pvalue,
         reject=reject,
@@ -186,55 +202,68 @@ def compare_judges(
     )
 
 
-def _one_log(logs: Sequence[Comparisons]) -> tuple[Comparisons, str]:
-    """The logs end to end, and the name of a new column that says which is which.
-
-    A repeated column that only some have, such as the workers of a crowd, is kept, and is blank in the others.
-    """
-    recognised = {name for log in logs for name in log.columns if role_of(name) == "prompt"}
-    recognised |= {column.name for log in logs for column in repeated_columns(log) if column.is_sample}
-    column, parts = "log", []
-    while any(column in log.columns for log in logs):
-        column += "_"
-    for name, log in zip(sample_names(logs), logs, strict=True):
-        added = {lacking: np.full(len(log), "", object) for lacking in sorted(recognised - set(log.columns))}
-        parts.append(replace(log, columns={**log.columns, **added, column: np.full(len(log), name, object)}))
-    whole = joined(parts)
-    # One file may hold a prompt's number as text, and another as a number.
-    ids = {name: np.array([spelled_id(cell) for cell in whole.columns[name].tolist()], object) for name in recognised}
-    return replace(whole, columns={**whole.columns, **ids}, design=design_of_samples(logs)), column
-
-
-def _members(log: Comparisons, column: str, in_order: bool) -> dict[str, IntArray]:
-    """The rows of each judge: in the order given, or else in natural order."""
-    codes, labels = numbered(log.columns[column])
-    if not 2 <= len(labels) <= _MOST_JUDGES:
-        raise InputError(
-            f"There are votes from {counted(len(labels), 'judge')} ({listing(labels)}), and a comparison takes 2 to "
-            f"{_MOST_JUDGES}. Choose some with --where."
-        )
-    order = range(len(labels)) if in_order else sorted(range(len(labels)), key=lambda at: natural_key(labels[at]))
-    return {str(labels[at]): np.flatnonzero(codes == at) for at in order}
-
-
-def _question_column(log: Comparisons, given: str | None, judges: str) -> str | None:
-    if given is not None:
-        return column_name(log, given, "of prompts")
-    return next((name for name in log.columns if role_of(name) == "prompt" and name != judges), None)
-
-
 def _agreements(
-    log: Comparisons, question: str | None, members: dict[str, IntArray], alpha: float
+    log: Comparisons, question: Sequence[str], members: dict[str, IntArray], sideless: set[str], alpha: float
 ) -> tuple[Concordance, ...]:
-    prompts: IntArray = np.zeros(len(log), np.int64)
-    if question is not None:
-        prompts, labels = numbered(np.array([spelled_id(cell) for cell in log.columns[question].tolist()], object))
-        if "" in labels:
-            # A vote with no prompt shares its question with no other.
-            prompts = np.where(prompts == labels.index(""), len(labels) + np.arange(len(log)), prompts)
-    questions, level = question_numbers(log, prompts), alpha / math.comb(len(members), 2)
-    found = (concordance(log, questions, (members[a], members[b]), (a, b), level) for a, b in combinations(members, 2))
+    questions, level = questions_of(log, question), alpha / math.comb(len(members), 2)
+    found = (
+        concordance(log, questions, (members[a], members[b]), (a, b), level, has_sides=sideless.isdisjoint((a, b)))
+        for a, b in combinations(members, 2)
+    )
     return tuple(filter(None, found))
+
+
+def _question_doubts(
+    log: Comparisons, question: tuple[str, ...], members: dict[str, IntArray], others: list[str], found: Concordance
+) -> list[str]:
+    """A doubt if the questions of the two judges in `found` may each be several: one of `others` may part them."""
+    rows = members[found.judges[0]], members[found.judges[1]]
+
+    def matched(columns: Sequence[str]) -> tuple[Concordance | None, int]:
+        questions = questions_of(log, columns)
+        votes = int(np.isin(questions[rows[0]], questions[rows[1]]).sum())
+        return concordance(log, questions, rows, found.judges, 0.5, has_sides=False), votes
+
+    votes = matched(question)[1]
+    if votes < _MORE_QUESTIONS * found.questions:
+        return []
+    finer = {}
+    for name in others[:_MOST_TRIED]:
+        own, kept = matched((*question, name))
+        if own and kept >= _STILL_MATCHED * votes and own.questions >= _MORE_QUESTIONS * found.questions:
+            finer[name] = own.agreement
+    if finer and finer[name := max(finer, key=finer.__getitem__)] > found.agreement + _HIGHER_AGREEMENT:
+        columns = ",".join((*question, name))
+        sentence = (
+            f"Votes that also share a {name!r} agree {spell_share(finer[name])} of the time, against "
+            f"{spell_share(found.agreement)}. If that column tells questions apart, use --id {columns} (id=)."
+        )
+        return [Doubt(sentence, "questions_merged", rerun({"--id": columns}), unsettles=True)]
+    if question:
+        return []
+    sentence = (
+        "No column names a prompt, so every vote on a pair of items is matched with all of the other judge's on that "
+        "pair. If the votes were on different prompts, that understates the agreement: name their column with --id."
+    )
+    return [Doubt(sentence, "questions_merged", unsettles=True)]
+
+
+def _flatter_doubts(fits: dict[Label, RatingFit], differences: Sequence[Difference]) -> Iterator[str]:
+    """A doubt for each judge whose ratings are much those of the rest, on a smaller or a larger scale."""
+    for judge in dict.fromkeys(row.group for row in differences if row.shown):
+        rows = [row for row in differences if row.group == judge]
+        rating = dict(zip(fits[judge].sample.items, fits[judge].ratings.tolist(), strict=True))
+        own = np.array([rating[row.item] for row in rows])
+        own -= own.mean()
+        rest = own - [row.estimate for row in rows]
+        smaller, larger = sorted((float(np.linalg.norm(own)), float(np.linalg.norm(rest))))
+        if len(rows) > 2 and smaller < _FLATTER * larger and own @ rest > _SAME_ORDER * smaller * larger:
+            way = "further apart" if own @ own > rest @ rest else "closer together"
+            yield Doubt(
+                f"{judge!r} puts the items in much the same order as the rest, but {way}. A judge who is less sure, "
+                "ties more or leans to a side rates the best items lower and the worst higher, with no other taste.",
+                "other_scale",
+            )
 
 
 def _item_doubts(log: Comparisons, members: dict[str, IntArray]) -> list[str]:

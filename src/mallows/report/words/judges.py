@@ -98,8 +98,8 @@ def _tables(compared: JudgeComparison) -> list[TextTable]:
 
 def describe_judges(compared: JudgeComparison) -> Answer:
     """Whether the judges agree, what they rate differently, and which lean to a side."""
-    question = f"a pair of items and a {compared.question!r}"
-    if compared.question is None:
+    question = f"a pair of items with the same {listing(compared.question)}"
+    if not compared.question:
         question = "a pair of items; to match prompts too, name their column with --id"
     clusters = listing(compared.cluster) if compared.cluster else "nothing: the votes are taken as independent"
     return Answer(
