@@ -40,7 +40,7 @@ def ranking(n: int, share: float, runs: int) -> list[object]:
     rng, outcomes = np.random.default_rng(n), []
     for name in progress(list(DISTANCES) * runs, f"{n} rankings"):
         compared = mallows.compare_models(_model(name, share, rng).sample(n, rng), rng=rng)
-        own = next(one for one in compared.models if one.model == name)
+        own = next(one for one in compared.models if one.name == name)
         is_clear = own is compared.models[0] and all(one.worse for one in compared.models[1:])
         outcomes.append((own is compared.models[0], is_clear, own.worse, compared.beats_uniform))
     return [n, share, *(f"{rate:.1%}" for rate in np.mean(outcomes, axis=0))]

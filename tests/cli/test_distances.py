@@ -72,7 +72,7 @@ def test_what_is_refused(cli, drawn):
 
 def test_check_ranks_the_models_or_says_why_not(cli, drawn, tmp_path):
     checked = cli("check", drawn, "--replicates", 39, "--json").json
-    assert checked["comparison"]["models"][0]["model"] == "footrule"
+    assert checked["comparison"]["models"][0]["name"] == "footrule"
     assert checked["pvalue"] == mallows.goodness_of_fit(mallows.read(drawn), replicates=39).pvalue
     assert "the footrule model predicts held-out rankings best" in cli("check", drawn, "--replicates", 39).out
     mallows.write(mallows.read(drawn).top(2), tmp_path / "tops.csv")

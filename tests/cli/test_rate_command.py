@@ -34,7 +34,7 @@ def test_the_advised_commands_run(cli):
     out = cli("rate", VOTES).out
     commands = [shlex.split(line.partition(": mallows ")[2]) for line in out.splitlines() if ": mallows " in line]
     independent, controlled = (cli(*command, "--json").json for command in commands)
-    assert (independent["clusters"], controlled["effects"][0]["term"]) == (None, "side")
+    assert (independent["clustering"], controlled["effects"][0]["term"]) == (None, "side")
 
 
 def test_ratings_are_saved_written_drawn_and_shown(cli, tmp_path):
@@ -50,11 +50,12 @@ def test_ratings_are_saved_written_drawn_and_shown(cli, tmp_path):
     assert "holds ratings" in cli("sample", "--model", saved, "-n", 1).err
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_each_saved_version_opens_and_an_edit_is_refused(tmp_path, version):
     sample = ROOT / f"tests/samples/ratings-v{version}.json"
     rated, record = mallows.load(sample), json.loads(sample.read_text())
     assert (rated.ratings, list(rated.boards), rated.scale) == (record["ratings"], ["chat", "code"], "elo")
+    assert (rated.boards["chat"].clustering.roles, rated.clustering.recognized) == (("prompt",), True)
     for edit in ({"order": record["order"][::-1]}, {"n": "many"}):
         (tmp_path / "edited.json").write_text(json.dumps(record | edit))
         with pytest.raises(mallows.InputError, match="is damaged"):
@@ -97,4 +98,4 @@ def test_a_dask_cluster_gives_the_same_board(cli, monkeypatch, long_log):
         log = read_for_ratings([long_log], {"cluster": None}, ["length"], cluster)
     rated = mallows.rate(log, control="length")
     assert rated.se == pytest.approx(cli("rate", long_log, "--control", "length", "--json").json["se"])
-    assert (rated.clusters.sizes, set(log.columns)) == ((150,), {"prompt", "length_a", "length_b"})
+    assert (rated.clustering.sizes, set(log.columns)) == ((150,), {"prompt", "length_a", "length_b"})

@@ -76,7 +76,7 @@ def test_groups_that_share_an_order_are_no_camps():
     tight, loose = (Mallows(range(8), phi).sample(400, 3).to_orders() for phi in (0.1, 0.9))
     data = Rankings.from_orders(tight + loose)
     camps = find_camps(data, mixture := fit_mixture(data, 2))
-    assert (camps.is_rejected, camps.camps) == (True, ())
+    assert (camps.reject, camps.camps) == (True, ())
     assert "do not clearly disagree" in describe_camps(camps, mixture).findings[-1]
 
 

@@ -11,7 +11,7 @@ import mallows
 from mallows import Comparisons, InputError, Rankings
 from mallows.cli.app import COMMANDS
 from mallows.rankings.design_columns import with_design
-from mallows.rankings.observations import with_counts
+from mallows.rankings.observations import design_of, under_design, with_counts
 
 VILLAGES = ROOT / "examples/villages.csv"
 DESIGN = {"weight": "weight", "cluster": "village", "strata": "region"}
@@ -106,7 +106,7 @@ def test_a_saved_fit_keeps_its_design_and_is_no_reference(villages, tmp_path):
     assert loaded.confidence_interval(0.8) == fitted.confidence_interval(0.8)
     sample = mallows.load(ROOT / "tests/samples/fit-v3-design.json")
     assert (sample.n, sample.design.clusters, round(sample.design.effective_n)) == (600, 40, 121)
-    plain = replace(villages, design=None)
+    plain = under_design(villages, None)
     for test in (mallows.identity_test, mallows.spread_test):
         with pytest.raises(InputError, match="mallows compare"):
             test(plain, loaded)
@@ -131,7 +131,7 @@ def test_an_unused_design_withholds_what_it_would_change(cli, name, flags):
 
 
 def test_a_table_has_the_same_doubt():
-    assert kinds(mallows.table(mallows.read(case("weights")))) == ["unused design"]
+    assert kinds(mallows.table(mallows.read(case("weights")))) == ["unused_design"]
 
 
 def test_harmless_columns_leave_the_answer_alone():
@@ -142,7 +142,7 @@ def test_harmless_columns_leave_the_answer_alone():
 
 def test_weights_given_as_counts_are_doubted():
     found = mallows.consensus(mallows.read(case("popweights"), count="weight"))
-    assert (kinds(found), found.claims.settled) == (["weights as counts"], ())
+    assert (kinds(found), found.claims.settled) == (["weights_as_counts"], ())
 
 
 def test_the_verdicts_of_a_line_are_one_cluster():
@@ -151,8 +151,8 @@ def test_the_verdicts_of_a_line_are_one_cluster():
 
 def test_no_public_analysis_ignores_a_design(villages):
     """Each function that takes data either refuses the design, or gives another answer than without it."""
-    plain, model = replace(villages, design=None, reading=None, columns={}), mallows.Mallows(villages.items, 0.7)
-    designed = replace(plain, design=villages.design, columns=villages.columns)
+    plain, model = replace(villages, _design=None, reading=None, columns={}), mallows.Mallows(villages.items, 0.7)
+    designed = replace(plain, _design=design_of(villages), columns=villages.columns)
     data_names = {"data", "a", "samples", "groups", "first", "new", "old", "model_or_baseline", "source"}
     others = {"model": model, "reference": model, "center": model.center, "mixture": None, "items": ["Water"]}
     walked = []
@@ -206,14 +206,14 @@ def test_no_command_ignores_a_design(cli, command, tmp_path):
 
 
 def test_short_lists_zero_weights_and_the_plot_of_pairs(villages):
-    weights = np.where(np.arange(len(villages)) % 5, villages.design.weights, 0)
+    weights = np.where(np.arange(len(villages)) % 5, design_of(villages).weights, 0)
     data = weighted_by(villages.top(2), weights)
     fitted, without = mallows.fit(data), mallows.fit(weighted_by(data[weights > 0], weights[weights > 0]))
     assert fitted.model.center == without.model.center
     assert fitted.model.phi == pytest.approx(without.model.phi, abs=1e-4)
     assert fitted.phi_interval == pytest.approx(without.phi_interval, abs=0.01)
     shown = [text.get_text() for text in mallows.plot.pairwise(fitted, data=data).texts]
-    assert shown != [text.get_text() for text in mallows.plot.pairwise(fitted, data=replace(data, design=None)).texts]
+    assert shown != [text.get_text() for text in mallows.plot.pairwise(fitted, data=under_design(data, None)).texts]
 
 
 @pytest.mark.parametrize("part", ["weight", "cluster"])
@@ -234,7 +234,7 @@ def test_a_blank_cell_does_not_hide_an_unused_design(tmp_path, column, cells):
     rows = ["a > b > c,", *[f"b > a > c,{cells[0]}"] * 20, *[f"a > b > c,{cells[1]}"] * 60]
     (path := tmp_path / "s.csv").write_text("\n".join([f"ranking,{column}", *rows]))
     for analysis in (mallows.fit, mallows.table):
-        (doubt,) = (doubt for doubt in analysis(mallows.read(path)).doubts if doubt.kind == "unused design")
+        (doubt,) = (doubt for doubt in analysis(mallows.read(path)).doubts if doubt.kind == "unused_design")
         assert doubt.unsettles
         assert f"cells of {column!r} are blank" in doubt
 

@@ -86,7 +86,7 @@ def test_a_bad_weight_is_refused_unless_its_row_is_left_out(cell):
     text = f"a,b,c,w,id\n1,2,3,1.5,x\n2,3,1,{cell},y\n3,1,2,2,z\n"
     with pytest.raises(mallows.InputError, match=r"row 3, column 'w'.*a weight is a number"):
         read(text, weight="w")
-    assert read(text, weight="w", where="id != y").design.weights.tolist() == [1.5, 2]
+    assert design_of(read(text, weight="w", where="id != y")).weights.tolist() == [1.5, 2]
 
 
 def test_counts_and_weights_do_not_pass_for_each_other():
@@ -104,7 +104,11 @@ def test_a_long_table_may_be_clustered_by_its_respondents():
     ]
     text = "respondent,screen,item,rank,w\n" + "\n".join(rows)
     data = read(text, cluster="respondent", weight="w", layout="long", columns="screen,item,rank")
-    assert (len(data), data.design.stratum_units.tolist(), data.design.weights.tolist()) == (6, [3], [1, 1, 2, 2, 3, 3])
+    assert (len(data), design_of(data).stratum_units.tolist(), design_of(data).weights.tolist()) == (
+        6,
+        [3],
+        [1, 1, 2, 2, 3, 3],
+    )
     with pytest.raises(mallows.InputError, match="unlike other rows"):
         read(text + "0", weight="w", layout="long", columns="screen,item,rank")
 

@@ -7,6 +7,7 @@ from mallows.formats.layouts.detect import detect
 from mallows.formats.options import ReadOptions
 from mallows.formats.tables.delimited import delimited_table
 from mallows.formats.tables.header import split_header
+from mallows.rankings.reading import reading_details
 
 
 @pytest.mark.parametrize(
@@ -35,4 +36,4 @@ def test_a_reserved_column_is_no_item_and_no_count(reader):
     for flags in ({}, {"columns": "a:n"}, {"layout": "scores"}):
         data = reader(text, keep="w,n", **flags)
         assert (data.items, data.n, list(data.columns)) == (("a", "b", "c"), 3, ["w", "n"])
-        assert data.reading.roles[3] == ("w", "kept aside by --keep")
+        assert reading_details(data.reading).roles[3] == ("w", "kept aside by --keep")

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from support import ROOT
@@ -57,6 +58,14 @@ def test_version_2_opens_with_its_claims_and_doubts():
     fit = mallows.load(SAMPLE.with_name("fit-v2.json"))
     assert (fit.consensus.claims.first, fit.consensus.claims.split.item) == ("Centre", "Left")
     assert [doubt.kind for doubt in fit.doubts] == ["runoff"]
+
+
+def test_the_claims_of_version_3_take_the_keys_of_version_4(tmp_path):
+    claims = mallows.load(SAMPLE.with_name("fit-v4.json")).consensus.claims
+    assert (claims.leaderless, claims.cycle_shown, len(claims.cycle)) == (True, True, 3)
+    text = SAMPLE.with_name("fit-v4.json").read_text().replace('"version": 4', '"version": 3')
+    (tmp_path / "old.json").write_text(re.sub('"(leaderless|cycle_shown)"', r'"is_\1"', text))
+    assert mallows.load(tmp_path / "old.json").consensus.claims == claims
 
 
 def test_a_fit_of_version_1_claims_only_what_its_ranges_prove():

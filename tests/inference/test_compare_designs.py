@@ -12,6 +12,7 @@ from experiments.differences import SAMPLES, Sample, is_same
 from mallows import InputError, Rankings
 from mallows.rankings.design import SamplingDesign
 from mallows.rankings.design_columns import with_design
+from mallows.rankings.observations import under_design
 from mallows.report.words.two_sample import describe_two_sample_test
 from mallows.resampling.gaps import Gaps
 
@@ -44,7 +45,7 @@ def test_shuffling_clusters_is_exact_over_every_way_to_deal_them():
         test = mallows.two_sample_test(data, by="group", replicates=999)
         pvalues.append(test.pvalue)
     assert "whole clusters (exact)" in test.method
-    assert (test.clusters, test.doubts[0].kind) == (6, "too_few")
+    assert (test.design.clusters, test.doubts[0].kind) == (6, "too_few")
     assert (np.sort(pvalues) >= np.arange(1, 16) / 15 - 0.05).all()
 
 
@@ -69,20 +70,20 @@ def test_weighted_places_do_not_depend_on_the_scale_of_the_weights_or_on_files()
     places = [np.average(data.to_ranks()[rows, 0], weights=weight[rows]) for rows in (is_new, ~is_new)]
     assert next(shift.places for shift in test.items if shift.item == 0) == pytest.approx(places)
     assert (bias.place, bias.expected_place) == pytest.approx(places)
-    assert bias.effective_n == pytest.approx(weight[is_new].sum() ** 2 / (weight[is_new] ** 2).sum())
+    assert bias.design.effective_n == pytest.approx(weight[is_new].sum() ** 2 / (weight[is_new] ** 2).sum())
     assert test.pvalue == compare(data[is_new], data[~is_new]).pvalue
     with pytest.raises(InputError, match="differ in design"):
-        compare(data, replace(data, design=None))
+        compare(data, under_design(data, None))
 
 
 def test_an_unused_respondent_is_a_doubt_until_it_is_given():
     rng, person = np.random.default_rng(1), np.repeat(np.arange(40), 12)
     data = survey(rng.gumbel(size=(480, 4)) + 4 * rng.normal(size=(40, 4))[person], respondent=person, g=person % 2)
     naive, honest = compare(data, by="g"), compare(with_design(data, cluster="respondent"), by="g")
-    assert (naive.reject, naive.doubts[0].kind, honest.reject, honest.doubts) == (True, "unused design", False, ())
-    assert (honest.clusters, honest.effective_n < 80) == (40, True)
+    assert (naive.reject, naive.doubts[0].kind, honest.reject, honest.doubts) == (True, "unused_design", False, ())
+    assert (honest.design.clusters, honest.design.effective_n < 80) == (40, True)
     item = [naive.items[0].item]
-    assert mallows.bias_test(data[person % 2 == 0], data[person % 2 == 1], item).doubts[0].kind == "unused design"
+    assert mallows.bias_test(data[person % 2 == 0], data[person % 2 == 1], item).doubts[0].kind == "unused_design"
 
 
 def test_one_cluster_a_group_shows_nothing():

@@ -19,7 +19,7 @@ def test_the_true_distance_wins_with_its_own_likelihood(name):
     model = make_model(twisted(7), SPREADS[name], name)
     data = model.sample(2000, rng=0)
     best, *others = mallows.compare_models(data).models
-    assert (best.model, best.gap, best.worse) == (name, 0, False)
+    assert (best.name, best.gap, best.worse) == (name, 0, False)
     assert len(others) == 6
     assert all(other.worse for other in others)
     assert best.log_likelihood == pytest.approx(model.logpmf(data).mean(), abs=0.005)
@@ -28,7 +28,7 @@ def test_the_true_distance_wins_with_its_own_likelihood(name):
 def test_plackett_luce_wins_on_its_own_data():
     utilities = np.arange(7) / 2 + np.random.default_rng(0).gumbel(size=(1000, 7))
     best, second, *_ = mallows.compare_models(Rankings.from_orders(np.argsort(-utilities).tolist())).models
-    assert best.model == "plackett-luce"
+    assert best.name == "plackett-luce"
     assert second.worse
 
 
@@ -37,7 +37,7 @@ def test_nobody_is_scored_by_a_fit_that_saw_them():
         assert len(fitted) == 16
         return np.isin(scored[:, 0], fitted[:, 0]) + 1.0
 
-    candidate = model_comparison._Candidate("", "", "", has_seen)
+    candidate = model_comparison._Candidate("", "", has_seen)
     assert (model_comparison._held_out([candidate], np.arange(20)[:, None]) == 1).all()
 
 
@@ -59,7 +59,7 @@ def test_large_data_is_sampled_and_a_distance_past_its_limit_is_named():
     orders = mallows.Mallows(range(20), 0.7).sample(50, rng=0).to_orders()
     result = mallows.compare_models(Rankings.from_orders(orders, [10**9] * 50))
     assert result.n == 5000
-    assert {one.model for one in result.models} == {"kendall", "plackett-luce", *NAMES} - {"spearman"}
+    assert {one.name for one in result.models} == {"kendall", "plackett-luce", *NAMES} - {"spearman"}
     assert "Spearman distance is not among" in result.notes[0]
     assert "random 5,000" in result.notes[1]
 

@@ -9,6 +9,7 @@ from support import ROOT, margin, shared
 import mallows
 from mallows import InputError, Rankings
 from mallows.rankings.design_columns import with_design
+from mallows.rankings.observations import under_design
 
 STRENGTHS = np.array([1.2, 0.8, 0.4, 0])
 
@@ -46,7 +47,7 @@ def test_copies_within_clusters_multiply_the_plan(population):
     pilot, people = population[:500], np.repeat(np.arange(500), 4)
     copied = with_design(replace(pilot[people], columns={"respondent": people}), cluster="respondent")
     assert mallows.plan(copied).n == pytest.approx(4 * mallows.plan(pilot).n, rel=0.05)
-    assert mallows.plan(replace(copied, design=None)).doubts[0].kind == "unused design"
+    assert mallows.plan(under_design(copied, None)).doubts[0].kind == "unused_design"
 
 
 def test_two_groups_are_told_apart_with_the_planned_power():

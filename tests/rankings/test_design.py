@@ -7,7 +7,7 @@ import pytest
 
 import mallows
 from mallows.rankings.design_columns import with_design
-from mallows.rankings.observations import row_weights
+from mallows.rankings.observations import design_of, row_weights
 
 MODEL = mallows.Mallows(list("abcd"), 0.5)
 
@@ -20,8 +20,8 @@ def survey(**columns):
 def test_a_slice_keeps_its_design_and_the_size_of_the_whole_sample():
     data = with_design(survey(w=["1", "2", "3", "4"], v=list("xxyz")), "W", "v")[[3, 0]]
     assert row_weights(data) == pytest.approx([1.6, 0.4])
-    assert (data.n, data.design.weight, data.design.stratum_units.tolist()) == (2, "w", [3])
-    assert data.top(1).design is data.design
+    assert (data.n, data.design.weight, design_of(data).stratum_units.tolist()) == (2, "w", [3])
+    assert design_of(data.top(1)) is design_of(data)
 
 
 @pytest.mark.parametrize(("cell", "words"), [("-1", "'-1'"), ("", "no weight"), ("n/a", "'n/a'"), ("1,250", "'1,250'")])
@@ -36,7 +36,7 @@ def test_a_stratum_needs_two_clusters():
 
 
 def test_clusters_within_clusters_add_nothing():
-    design = with_design(survey(home=list("1234"), v=list("xxyy")), cluster="home,v").design
+    design = design_of(with_design(survey(home=list("1234"), v=list("xxyy")), cluster="home,v"))
     assert [each.size for each in design.clusterings] == [2]
 
 

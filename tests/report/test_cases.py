@@ -12,6 +12,7 @@ from support import shared
 
 import mallows
 from mallows.base.phrases import isolated, spell_share
+from mallows.rankings.reading import reading_details
 from mallows.report.page.analyses import analyse
 from mallows.report.plots.lettering import shortened
 
@@ -75,8 +76,8 @@ def test_the_reading_of_unranked_items_is_doubted_first(cli):
 
 
 def test_a_cut_is_known_to_leave_items_last():
-    assert mallows.read(CASES / "camps.csv").reading.is_unranked_guessed
-    assert not mallows.read(CASES / "camps.csv").top(2).reading.is_unranked_guessed
+    assert reading_details(mallows.read(CASES / "camps.csv").reading).is_unranked_guessed
+    assert not reading_details(mallows.read(CASES / "camps.csv").top(2).reading).is_unranked_guessed
     assert mallows.consensus(mallows.read(CASES / "listwise.jsonl").top(3)).doubts[0].kind == "unranked"
 
 

@@ -236,7 +236,7 @@ def test_uniform_rankings_seldom_get_a_leader_a_circle_or_a_split():
     rng, runs = np.random.default_rng(0), 400
     samples = (Rankings.from_ranks(rng.random((40, 3)).argsort()) for _ in range(runs))
     claims = [mallows.consensus(data, confidence=0.8).claims for data in samples]
-    assert np.mean([one.first is not None or one.is_cycle_shown for one in claims]) <= 0.2
+    assert np.mean([one.first is not None or one.cycle_shown for one in claims]) <= 0.2
     assert np.mean([one.split is not None for one in claims]) <= 0.2
 
 

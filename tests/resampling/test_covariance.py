@@ -55,7 +55,7 @@ def test_counts_are_people_and_the_scale_of_weights_is_nothing(cluster):
 @pytest.mark.parametrize("cluster", [None, "v"])
 def test_a_slice_has_the_variance_of_a_subpopulation(cluster):
     data, inside = with_design(DATA, "w", cluster, "r"), COLUMNS["v"] < 5
-    whole = weighted_means(np.where(inside[:, None], data.to_ranks(), np.nan), data.design, data.counts)[1]
+    whole = weighted_means(np.where(inside[:, None], data.to_ranks(), np.nan), design_of(data), data.counts)[1]
     assert places(data[inside])[1].linearised == pytest.approx(whole.linearised)
 
 
@@ -63,10 +63,10 @@ def test_a_slice_has_the_variance_of_a_subpopulation(cluster):
 def test_sparse_scores_and_cluster_totals_give_what_dense_ones_do(cluster):
     data, random = with_design(DATA, "w", cluster, "r"), np.random.default_rng(2)
     scores = random.normal(size=(120, 5)) * (random.random((120, 5)) < 0.4)
-    exposure, weights, rest = (scores != 0) * 1.0, row_weights(data), (np.eye(5) + 0.1, data.design, data.counts)
+    exposure, weights, rest = (scores != 0) * 1.0, row_weights(data), (np.eye(5) + 0.1, design_of(data), data.counts)
 
     def totals(codes, size):
-        clustering = replace(data.design.clusterings[0], codes=codes, size=size)
+        clustering = replace(design_of(data).clusterings[0], codes=codes, size=size)
         return cluster_sums(scores, clustering, weights), cluster_sums(exposure, clustering, weights)
 
     dense = covariance(scores, *rest, exposure=exposure)

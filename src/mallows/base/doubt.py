@@ -1,10 +1,22 @@
-"""Notes that carry a command: a doubt that could change the answer, and a hint at where to look next."""
+"""Sentences that carry a command: advice on what to run next, and a doubt that could change the answer."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
 
-class Doubt(str):
+class Advice(str):
+    """A finding or a note that a terminal follows with its `command`, if it has one. As text it is its sentence."""
+
+    command: str | None
+
+    def __new__(cls, sentence: str, command: str | None = None) -> Self:
+        """From a command that `base.shell` built."""
+        advice = super().__new__(cls, sentence)
+        advice.command = command
+        return advice
+
+
+class Doubt(Advice):
     """A note that could change the answer, so it is shown beside the answer. As text it is its sentence.
 
     Put one among the notes of a result, or the remarks of a `Reading`, and it goes wherever those notes go: into
@@ -13,7 +25,7 @@ class Doubt(str):
     Attributes
     ----------
     kind : str
-        A stable name for programs, such as ``"unranked"``.
+        A stable name for programs, such as ``"unranked"``. Each is listed in ``docs/reference/doubts.md``.
     command : str or None
         The command line that settles it, if one does: from `shell.command_line` or `shell.rerun`.
     unsettles : bool
@@ -21,13 +33,12 @@ class Doubt(str):
     """
 
     kind: str
-    command: str | None
     unsettles: bool
 
     def __new__(cls, sentence: str, kind: str, command: str | None = None, unsettles: bool = False) -> Self:
         """From the sentence, which names the remedy too, since there is a command only on the command line."""
-        doubt = super().__new__(cls, sentence)
-        doubt.kind, doubt.command, doubt.unsettles = kind, command, unsettles
+        doubt = super().__new__(cls, sentence, command)
+        doubt.kind, doubt.unsettles = kind, unsettles
         return doubt
 
     def __getnewargs__(self) -> tuple[Any, ...]:
@@ -36,12 +47,6 @@ class Doubt(str):
     def to_dict(self) -> dict[str, Any]:
         """As JSON data, with the names of the constructor's arguments."""
         return {"kind": self.kind, "sentence": str(self), "command": self.command, "unsettles": self.unsettles}
-
-
-class Hint(str):
-    """A plain note that a terminal follows with a `command`. As text it is its sentence, the same from Python."""
-
-    command: str | None = None
 
 
 def doubts_among(notes: Iterable[str]) -> tuple[Doubt, ...]:

@@ -9,7 +9,7 @@ from typing import Any, TypeVar, dataclass_transform
 
 import numpy as np
 
-from mallows.base.doubt import Doubt, doubts_among
+from mallows.base.doubt import Advice, Doubt, doubts_among
 from mallows.base.extras import require
 from mallows.base.phrases import isolated, printable
 
@@ -26,7 +26,7 @@ def result(cls: type[_T]) -> type[_T]:
 
 def plain(value: Any) -> Any:
     """`value` as strict JSON data. A number that is not finite becomes None."""
-    if isinstance(value, Doubt):
+    if isinstance(value, Advice):
         return str(value)
     if value is None or isinstance(value, str):
         return value

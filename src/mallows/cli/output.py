@@ -8,9 +8,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from mallows.base.doubt import Doubt, Hint, doubts_among
+from mallows.base.doubt import Advice, doubts_among
 from mallows.base.phrases import isolated, printable
-from mallows.report.answer import Advice
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -38,29 +37,21 @@ def render(answer: "Answer") -> str:
             printable(text), width, initial_indent=first, subsequent_indent=" " * len(first), break_on_hyphens=False
         )
 
-    def caution(doubt: Doubt) -> str:
+    def paragraph(text: str, label: str = "", first: str = "") -> str:
         # A command is never wrapped, so that it can be pasted.
-        return wrapped(f"Caution: {doubt}") + (f"\n  Run: {printable(doubt.command)}" if doubt.command else "")
-
-    def paragraph(finding: str) -> str:
-        if isinstance(finding, Advice):
-            return f"{wrapped(finding.sentence)}\n  Run: {printable(finding.command)}"
-        return wrapped(finding)
-
-    def noted(note: str) -> str:
-        command = note.command if isinstance(note, Hint) else None
-        return wrapped(note, "  - ") + (f"\n  Run: {printable(command)}" if command else "")
+        command = text.command if isinstance(text, Advice) else None
+        return wrapped(label + text, first) + (f"\n  Run: {printable(command)}" if command else "")
 
     doubts, findings = doubts_among(answer.notes), [paragraph(finding) for finding in answer.findings]
-    blocks = [caution(doubt) for doubt in doubts if doubt.unsettles] + findings[:1]
-    blocks += [caution(doubt) for doubt in doubts if not doubt.unsettles] + findings[1:]
+    blocks = [paragraph(doubt, "Caution: ") for doubt in doubts if doubt.unsettles] + findings[:1]
+    blocks += [paragraph(doubt, "Caution: ") for doubt in doubts if not doubt.unsettles] + findings[1:]
     blocks += [_table(table) for table in answer.tables]
     if answer.figures:
         pad = max(len(name) for name, _ in answer.figures)
         lines = [wrapped(value, f"  {printable(name):<{pad}}  ") for name, value in answer.figures]
         blocks.append("\n".join(["Figures", *lines]))
     if notes := [note for note in answer.notes if note not in doubts]:
-        blocks.append("\n".join(["Notes", *map(noted, notes)]))
+        blocks.append("\n".join(["Notes", *(paragraph(note, first="  - ") for note in notes)]))
     text = "\n\n".join(blocks)
     if not sys.stdout.isatty():
         return text

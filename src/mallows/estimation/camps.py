@@ -39,7 +39,7 @@ class Camp:
         The groups of the mixture that it is made from.
     order : tuple
         The items by the share of their pairs that they win: for complete rankings, by average place.
-    favorite, first : label and int, or None
+    favorite, favorite_n : label and int, or None
         The item that most of them put first alone, and how many do. None if they were shown different items.
     pair : (label, label)
         The pair that most sets it apart from the others, in its own order.
@@ -53,7 +53,7 @@ class Camp:
     groups: tuple[int, ...]
     order: tuple[Label, ...]
     favorite: Label | None
-    first: int | None
+    favorite_n: int | None
     pair: tuple[Label, Label]
     inside: tuple[int, int]
     outside: tuple[int, int]
@@ -71,14 +71,14 @@ class Camps(TabularResult):
         The number of people.
     pvalue : float or None
         Of the hypothesis that they are one smooth population. None if only one group was tried.
-    is_rejected : bool
+    reject : bool
         Whether that is within 5%. Camps must also disagree on some pair.
     """
 
     camps: tuple[Camp, ...]
     n: int
     pvalue: float | None
-    is_rejected: bool
+    reject: bool
     _assignments: IntArray = dataclasses.field(compare=False)
 
     @property
@@ -159,7 +159,7 @@ def find_camps(data: Rankings, mixture: Mixture | None = None, *, rng: Seed = 0)
         camps=tuple(replace(camp, groups=(1,)) for camp in camps) if is_single else camps,
         n=data.n,
         pvalue=pvalue,
-        is_rejected=pvalue is not None and pvalue <= _ALPHA,
+        reject=pvalue is not None and pvalue <= _ALPHA,
         method="the mixture's groups, divided only where one smooth population is rejected by simulation (approximate)",
         notes=data.notes,
         _assignments=assigned[which],
@@ -263,7 +263,7 @@ def _counted(
                 groups=tuple(group + 1 for group in parts[part]),
                 order=tuple(items[at] for at in average_order(*own.margins())),
                 favorite=items[int(firsts.argmax())] if has_favorite else None,
-                first=int(firsts.max()) if has_favorite else None,
+                favorite_n=int(firsts.max()) if has_favorite else None,
                 pair=(items[leading[a]], items[leading[b]]),
                 inside=(int(inside[a, b]), int(inside[a, b] + inside[b, a])),
                 outside=(int(outside[a, b]), int(outside[a, b] + outside[b, a])),

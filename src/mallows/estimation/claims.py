@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
@@ -34,10 +34,10 @@ class Claims:
         The items whose place is shown: each is shown to beat all below it, and to lose to all above it.
     contenders : tuple
         The items that are not ruled out of first place.
-    is_leaderless : bool
+    leaderless : bool
         Whether every item is shown to lose to some other.
     cycle : tuple of Majority
-        Majorities that run in a circle: shown ones if `is_cycle_shown`, and otherwise ones of this sample.
+        Majorities that run in a circle: shown ones if `cycle_shown`, and otherwise ones of this sample.
     ties : tuple of tuples
         Runs of neighbours in the order that are exactly level with one another in this sample.
     closest : Majority or None
@@ -47,44 +47,39 @@ class Claims:
     n : int or None
         The rankings or judgments that the counts are out of. None if no counts were kept. Weighted counts are scaled
         to add up to it, and rounded.
-    is_too_few : bool
-        Whether there are so few that not even a unanimous pair could be shown for all items at once.
     """
 
     first: Label | None = None
     settled: tuple[Label, ...] = ()
     contenders: tuple[Label, ...] = ()
-    is_leaderless: bool = False
+    leaderless: bool = False
     cycle: tuple[Majority, ...] = ()
-    is_cycle_shown: bool = False
+    cycle_shown: bool = False
     ties: tuple[tuple[Label, ...], ...] = ()
     closest: Majority | None = None
     split: Split | None = None
     n: int | None = None
-    is_too_few: bool = False
 
-    @classmethod
-    def from_dict(cls, record: dict[str, Any]) -> Self:
-        """From their form in JSON. A missing key claims nothing."""
-        return cls(
-            first=record.get("first"),
-            settled=tuple(record.get("settled", ())),
-            contenders=tuple(record.get("contenders", ())),
-            is_leaderless=bool(record.get("is_leaderless")),
-            cycle=tuple(Majority(**link) for link in record.get("cycle", ())),
-            is_cycle_shown=bool(record.get("is_cycle_shown")),
-            ties=tuple(map(tuple, record.get("ties", ()))),
-            closest=Majority(**record["closest"]) if record.get("closest") else None,
-            split=Split(**record["split"]) if record.get("split") else None,
-            n=record.get("n"),
-            is_too_few=bool(record.get("is_too_few")),
-        )
 
-    def withheld(self) -> Self:
-        """Without what they say of the population, for when a doubt puts the evidence itself in question."""
-        return replace(
-            self, first=None, settled=(), contenders=(), is_leaderless=False, is_cycle_shown=False, split=None
-        )
+def claims_from(record: dict[str, Any]) -> Claims:
+    """From their form in JSON. A missing key claims nothing."""
+    return Claims(
+        first=record.get("first"),
+        settled=tuple(record.get("settled", ())),
+        contenders=tuple(record.get("contenders", ())),
+        leaderless=bool(record.get("leaderless")),
+        cycle=tuple(Majority(**link) for link in record.get("cycle", ())),
+        cycle_shown=bool(record.get("cycle_shown")),
+        ties=tuple(map(tuple, record.get("ties", ()))),
+        closest=Majority(**record["closest"]) if record.get("closest") else None,
+        split=Split(**record["split"]) if record.get("split") else None,
+        n=record.get("n"),
+    )
+
+
+def withheld(claims: Claims) -> Claims:
+    """Without what they say of the population, for when a doubt puts the evidence itself in question."""
+    return replace(claims, first=None, settled=(), contenders=(), leaderless=False, cycle_shown=False, split=None)
 
 
 def claims_of(
@@ -122,13 +117,12 @@ def claims_of(
         first=labels[firsts[0]] if firsts else None,
         settled=tuple(row.item for row in places if is_fixed and row.low == row.high),
         contenders=tuple(labels[at] for at in contenders) if size > 1 else (),
-        is_leaderless=is_cycle_shown and bool(standings.loses.any(axis=1).all()),
+        leaderless=is_cycle_shown and bool(standings.loses.any(axis=1).all()),
         cycle=tuple(map(majority, cycle, cycle[1:] + cycle[:1])),
-        is_cycle_shown=is_cycle_shown,
+        cycle_shown=is_cycle_shown,
         ties=tuple(tuple(labels[at] for at in run) for run in _level_runs(is_level)),
         closest=None if closest is None else majority(0, closest),
         n=n,
-        is_too_few=not standings.is_simultaneous,
     )
 
 

@@ -15,7 +15,7 @@ from mallows.base.phrases import counted, listing
 from mallows.base.result import TabularResult, result
 from mallows.base.time_limit import TIME_LIMIT
 from mallows.base.types import BoolArray, FloatArray, IntArray, Label
-from mallows.estimation.claims import Claims, claims_of
+from mallows.estimation.claims import Claims, claims_of, withheld
 from mallows.estimation.components import grouped, row_groups, table_groups
 from mallows.estimation.doubts import (
     Evidence,
@@ -32,10 +32,18 @@ from mallows.estimation.places import Place, Standings, shown_pairs, tie_table
 from mallows.estimation.ratings.plain import ratings
 from mallows.estimation.split import split_of
 from mallows.estimation.unused_design import unused_design_doubts
-from mallows.estimation.weighting import SampleSize, in_people, parts_of, sample_size, weighted, with_lines_clustered
+from mallows.estimation.weighting import (
+    SampleSize,
+    in_people,
+    parts_of,
+    sample_size,
+    size_doubts,
+    weighted,
+    with_lines_clustered,
+)
 from mallows.rankings.comparisons import Comparisons, ties_of
 from mallows.rankings.labels import label_order
-from mallows.rankings.observations import rows_of
+from mallows.rankings.observations import design_of, rows_of
 from mallows.rankings.pair_table import disagreements
 from mallows.rankings.rankings import Rankings
 from mallows.rankings.summary import TABLE_LIMIT, Data, Summary, check_data, kept_rows, wins_of
@@ -247,7 +255,9 @@ def _from_table(given: Data | Comparisons, kind: Method, deadline: float, confid
         doubts = list(unranked_doubts(data, evidence, 1 - confidence))
         if (rows := kept_rows(weighted(data))) is not None:
             doubts += runoff_doubts(rows, evidence, claims.first)
-            units = effective_units(data.design, data.counts) if isinstance(data, Rankings) and data.design else None
+            units = None
+            if isinstance(data, Rankings) and data.design:
+                units = effective_units(design_of(data), data.counts)
             split = split_of(rows, data.items, evidence.numbers, 1 - confidence, parts, units)
             claims = dataclasses.replace(claims, split=split)
     if not isinstance(given, Summary):
@@ -258,7 +268,7 @@ def _from_table(given: Data | Comparisons, kind: Method, deadline: float, confid
         caveats.append(f"To fit the rest, the order goes against {counted(overruled, 'settled pair')}.")
     answer = _described(data, found, groups, confidence, method, caveats)
     if any(doubt.unsettles for doubt in answer.doubts):
-        claims, settled = claims.withheld(), None
+        claims, settled = withheld(claims), None
     return dataclasses.replace(
         answer, places=places, simultaneous=standings.is_simultaneous, claims=claims, _settled=settled
     )
@@ -354,7 +364,7 @@ def _described(
     if size:
         method += "; claims from the design (approximate)"
         scaled = [f"Counts are weighted, scaled to a total of {data.n:,}, and rounded."] if parts > 1 else []
-        caveats = [*size.doubts, *caveats, *scaled]
+        caveats = [*size_doubts(size), *caveats, *scaled]
     return Consensus(
         order=order,
         cost=in_people(found.cost, parts),

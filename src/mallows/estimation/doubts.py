@@ -17,6 +17,7 @@ from mallows.estimation.winners import condorcet_winner, first_choices, runoff_w
 from mallows.rankings.labels import inverse
 from mallows.rankings.observations import rows_of
 from mallows.rankings.rankings import Rankings
+from mallows.rankings.reading import reading_details
 from mallows.rankings.rows import Rows
 from mallows.rankings.summary import Data, wins_among_listed
 
@@ -52,7 +53,7 @@ class Evidence:
 
 def unranked_doubts(data: Data, found: Evidence, alpha: float) -> Iterator[Doubt]:
     """A doubt if unranked items were guessed to be last, and as absent they change the leader or a settled place."""
-    if not (data.reading and data.reading.is_unranked_guessed) or (wins := wins_among_listed(weighted(data))) is None:
+    if not reading_details(data.reading).is_unranked_guessed or (wins := wins_among_listed(weighted(data))) is None:
         return
     wins, places = wins[np.ix_(found.numbers, found.numbers)], np.arange(len(found.places))
     # The search starts from the order at hand, so an item moves only if the other reading gives it a reason to.
@@ -158,4 +159,4 @@ def rare_doubts(found: Evidence, ties: IntArray, sizes: Sequence[int]) -> Iterat
     text += " A few lucky results can carry such an item far, so go by the range of its place."
     if any(row.low < row.high for row in rows):
         is_far = any(row.low == 1 or 2 * (row.high - row.low) >= len(games) for row in rows)
-        yield Doubt(text, "rarely judged") if is_far else text
+        yield Doubt(text, "rarely_judged") if is_far else text

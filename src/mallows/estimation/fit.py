@@ -22,7 +22,7 @@ from mallows.estimation.design_spread import DesignEvidence
 from mallows.estimation.misfit import misfit_notes
 from mallows.estimation.optimism import Optimism, Refits
 from mallows.estimation.spread import estimate_spread, log_likelihood, spread_interval, spread_notes
-from mallows.estimation.weighting import SampleSize, in_people, sample_size, weighted
+from mallows.estimation.weighting import SampleSize, in_people, sample_size, size_doubts, weighted
 from mallows.models.exact.stages import Stages
 from mallows.models.mallows import Mallows
 from mallows.rankings.comparisons import Comparisons
@@ -313,4 +313,6 @@ def _fit_design(
     evidence = FitEvidence(tally, refits, design.interval(model.phi, refits, 0.95), design)
     notes = [*spread_notes(stages, cost), *misfit_notes(data, model, size.effective_n)]
     how = f"{found.method if found else 'given centre'}; weighted spread; its interval is from the design (approximate)"
-    return make_fit(model, evidence, found, how, (*notes, *(caveats_of(found) if found else size.doubts), *data.notes))
+    return make_fit(
+        model, evidence, found, how, (*notes, *(caveats_of(found) if found else size_doubts(size)), *data.notes)
+    )

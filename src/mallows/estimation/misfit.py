@@ -10,7 +10,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from mallows.base.doubt import Hint
+from mallows.base.doubt import Advice
 from mallows.base.phrases import spell_pair_share, spell_share
 from mallows.base.shell import on_same_file
 from mallows.base.types import FloatArray, IntArray, Label
@@ -71,12 +71,12 @@ def misfit_notes(data: Data, model: Mallows, effective_n: float | None = None) -
     opening = f"{MISFIT}: {'; and '.join(filter(None, signs))}."
     if effective_n is not None:
         return (f"{opening} So phi is only a measure of agreement. The places do not rest on the model.",)
-    hint = Hint(
+    advice = Advice(
         f"{opening} So p-values and intervals for phi may be too sure. The test of change in `mallows compare` assumes "
-        "no model. For the detail, give the same file to `mallows check`."
+        "no model. For the detail, give the same file to `mallows check`.",
+        check_command(data),
     )
-    hint.command = check_command(data)
-    return (hint,)
+    return (advice,)
 
 
 def check_command(data: Data) -> str | None:

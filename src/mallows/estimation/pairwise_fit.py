@@ -31,6 +31,7 @@ from mallows.estimation.weighting import (
     parts_of,
     plain_sample,
     sample_size,
+    size_doubts,
     weighted,
     with_lines_clustered,
     worth,
@@ -173,7 +174,7 @@ def fit_comparisons(
             "consensus cannot be allowed for reliably in this log. The places and settled pairs do not rest on phi. An "
             "order from other data (--center-file) gives an interval."
         )
-    caveats = size.doubts if size and not found else caveats_of(found)
+    caveats = size_doubts(size) if size and not found else caveats_of(found)
     return PairwiseFit(
         model=Mallows(center, phi),
         phi_interval=interval,

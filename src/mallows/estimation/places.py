@@ -163,7 +163,7 @@ def _under_design(data: Observations, numbers: IntArray, alpha: float) -> Standi
     if not is_affordable(data):
         nothing = np.zeros((len(numbers), len(numbers)), np.bool_)
         note = "There are too many rows and items to test every pair under this design. Use `mallows rate` for that."
-        return Standings(nothing, nothing, True, (Doubt(note, "too large"),))
+        return Standings(nothing, nothing, True, (Doubt(note, "too_large"),))
     beats = settled_majorities(data, alpha).beats[np.ix_(numbers, numbers)]
     note = (
         "Under a design, a pair is settled only by its own judgments. `mallows rate` also uses shared opponents, and "

@@ -11,8 +11,15 @@ from mallows.base.errors import InputError
 from mallows.base.types import FloatArray
 from mallows.estimation.ratings.clustering import clustered
 from mallows.rankings.comparisons import Comparisons, lines_of, pairs_of, ties_of
-from mallows.rankings.design import SamplingDesign
-from mallows.rankings.observations import Observations, Observed, design_of, row_weights, rows_of, with_counts
+from mallows.rankings.observations import (
+    Observations,
+    Observed,
+    design_of,
+    row_weights,
+    rows_of,
+    under_design,
+    with_counts,
+)
 from mallows.rankings.reading import source_of
 from mallows.rankings.vote_details import SOURCE_LINE
 from mallows.resampling.covariance import Covariance, covariance, effective_units, weighted_means
@@ -51,15 +58,10 @@ class SampleSize:
     clusters: int | None
     too_few: str | None
 
-    @property
-    def doubts(self) -> list[Doubt]:
-        """`too_few`, to stand beside the answer."""
-        return [Doubt(self.too_few, "too_few")] if self.too_few else []
 
-
-def design_in(data: object) -> SamplingDesign | None:
-    """The design of rows that have one. A summary never does."""
-    return data.design if isinstance(data, Observations) else None
+def size_doubts(size: SampleSize | None) -> list[Doubt]:
+    """Its `too_few`, to stand beside the answer."""
+    return [Doubt(size.too_few, "too_few")] if size and size.too_few else []
 
 
 def with_lines_clustered(data: _Data) -> _Data:
@@ -86,7 +88,7 @@ def weighted(data: _Data) -> _Data:
         raise InputError(f"Every weight in {source_of(data)} is 0. Give some above 0.")
     # The first rounding keeps the scale of the weights from tipping the second.
     counts = np.round(np.round(weights * parts_of(data), 4)).astype(np.int64)
-    found: Any = replace(with_counts(data, np.maximum(counts, weights > 0)), design=None)
+    found: Any = under_design(with_counts(data, np.maximum(counts, weights > 0)), None)
     return found
 
 
@@ -153,4 +155,4 @@ def plain_sample(data: Observed, people: int, keys: tuple[NDArray[Any], ...]) ->
     reached = np.cumsum(row_weights(data)[order])
     counts = np.zeros(len(data), np.int64)
     counts[order] = np.diff(np.round(np.round(reached / reached[-1] * people, 6)), prepend=0)
-    return replace(with_counts(data, counts), design=None)[counts > 0]
+    return under_design(with_counts(data, counts), None)[counts > 0]

@@ -16,7 +16,7 @@ from mallows.formats.sources.loading import load
 from mallows.rankings.comparisons import Comparisons
 from mallows.rankings.design_columns import with_design
 from mallows.rankings.rankings import Rankings
-from mallows.rankings.reading import source_of
+from mallows.rankings.reading import reading_details, source_of, with_details
 from mallows.rankings.summary import Summary
 from mallows.rankings.unused_design import count_doubts
 
@@ -26,12 +26,12 @@ _Read = TypeVar("_Read", bound=Rankings | Comparisons | Summary)
 def finished(data: _Read, options: ReadOptions) -> _Read:
     """`data` with the design that its reading found, and its items renamed."""
     whole: Any = data
-    if data.reading and (named := data.reading.design):
+    if named := reading_details(data.reading).design:
         whole = with_design(whole, named.weight, named.cluster, named.strata, outside=named.outside)
         whole = _remarked(whole, f"The sample has {whole.design.description}.")
     if data.reading:
         declined = tuple(part for part in ("weight", "cluster") if listed(getattr(options, part)) == ["none"])
-        whole = replace(whole, reading=replace(whole.reading, declined=declined)) if declined else whole
+        whole = replace(whole, reading=with_details(whole.reading, declined=declined)) if declined else whole
         for doubt in count_doubts(whole, str(options.count)) if options.count not in (None, "none") else ():
             whole = _remarked(whole, doubt)
     return whole if options.rename is None else with_new_names(whole, new_names(options.rename))

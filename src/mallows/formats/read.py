@@ -18,7 +18,7 @@ from mallows.formats.sources.sniffing import container_of, sniff
 from mallows.formats.sources.unsupported import refuse_unsupported_bytes
 from mallows.rankings.comparisons import Comparisons
 from mallows.rankings.rankings import Rankings
-from mallows.rankings.reading import source_of
+from mallows.rankings.reading import reading_details, source_of
 
 # The kinds of text that are no tables.
 _BALLOT_READERS = {"preflib": read_preflib, "blt": read_blt, "abif": read_abif}
@@ -180,7 +180,7 @@ def read(
 def read_part(source: Any, options: ReadOptions) -> Rankings | Comparisons:
     """As `read`, but not `finished`, since more of the sample may lie in other files."""
     data = _read_source(source, options)
-    has_columns = data.reading and data.reading.roles
+    has_columns = reading_details(data.reading).roles
     if not has_columns and (options.weight or options.cluster or options.strata or options.where):
         raise no_columns(source_of(data))
     return data

@@ -12,7 +12,7 @@ from mallows.base.errors import InputError
 from mallows.base.result import plain
 from mallows.base.stored import Record, StoredFormat
 from mallows.base.types import IntArray
-from mallows.estimation.claims import Claims
+from mallows.estimation.claims import claims_from
 from mallows.estimation.consensus import Consensus
 from mallows.estimation.design_spread import DesignEvidence
 from mallows.estimation.distance_fit import DistanceFit
@@ -45,7 +45,7 @@ def _with_claims(record: Record) -> Record:
     if any(note.startswith("To fit the rest, the order goes against") for note in found["notes"]):
         text = "This fit was saved without its majorities, and its order goes against some. Fit the rankings again."
         for part in (fit, found):
-            part |= {"notes": [text, *part["notes"]], "doubts": [Doubt(text, "old fit", unsettles=True).to_dict()]}
+            part |= {"notes": [text, *part["notes"]], "doubts": [Doubt(text, "old_fit", unsettles=True).to_dict()]}
         found["claims"] = {}
         return record
     # An order that follows every settled pair has no circle, and stretches no range.
@@ -54,7 +54,6 @@ def _with_claims(record: Record) -> Record:
         "first": places[0]["item"] if is_joint and places[0]["high"] == 1 else None,
         "settled": [row["item"] for row in places if is_joint and row["low"] == row["high"]],
         "contenders": [row["item"] for row in places if row["low"] == 1],
-        "is_too_few": not found["simultaneous"],
     }
     return record
 
@@ -64,11 +63,19 @@ def _with_design(record: Record) -> Record:
     return record
 
 
+def _with_plain_keys(record: Record) -> Record:
+    """Up to version 3, the keys of claims that are true or false started with "is_"."""
+    fit = record.get("fit")
+    if isinstance(fit, dict) and (found := fit.get("consensus")):
+        found["claims"] = {key.removeprefix("is_"): value for key, value in found["claims"].items()}
+    return record
+
+
 _FORMAT = StoredFormat(
     "mallows-model",
     "model",
     "Make one with: mallows fit FILE --save model.json",
-    upgrades=(_with_claims, _with_design),
+    upgrades=(_with_claims, _with_design, _with_plain_keys),
     # Another distance, which some packages call a metric, or a spread for each stage, is another model.
     assumed={"distance": "kendall", "metric": "kendall", "phis": None},
 )
@@ -231,7 +238,7 @@ def _consensus_from(record: dict[str, Any]) -> Consensus:
         groups=tuple(map(tuple, record["groups"])),
         places=tuple(Place(**place) for place in record["places"]),
         notes=notes_from(record),
-        claims=Claims.from_dict(record["claims"]),
+        claims=claims_from(record["claims"]),
         design=SampleSize(**record["design"]) if record.get("design") else None,
         _order=np.arange(len(record["order"])),
         _caveats=(),

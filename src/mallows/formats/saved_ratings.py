@@ -16,8 +16,18 @@ def _with_places_without(record: Record) -> Record:
     return record | {"clusters": clusters, "boards": list(map(_with_places_without, record["boards"]))}
 
 
+def _with_clustering(record: Record) -> Record:
+    """Version 2 called it "clusters", which in every other result is a count."""
+    names = {"nouns": "roles", "recognised": "recognized"}
+    clustering = record["clusters"] and {names.get(key, key): value for key, value in record["clusters"].items()}
+    return record | {"clustering": clustering, "boards": list(map(_with_clustering, record["boards"]))}
+
+
 RATINGS_FORMAT = StoredFormat(
-    "mallows-ratings", "leaderboard", "Make one with: mallows rate FILE --save ratings.json", (_with_places_without,)
+    "mallows-ratings",
+    "leaderboard",
+    "Make one with: mallows rate FILE --save ratings.json",
+    (_with_places_without, _with_clustering),
 )
 
 

@@ -45,8 +45,8 @@ class ModelScore:
 
     Attributes
     ----------
-    model, title : str
-        The name of its distance, or "plackett-luce"; and its name in a sentence.
+    name : str
+        That of its distance, or "plackett-luce".
     log_likelihood : float
         The mean, over people, of ln of the probability that it gave to their ranking.
     gap, se : float
@@ -57,8 +57,7 @@ class ModelScore:
         The kind of departure from the shared order that it describes.
     """
 
-    model: str
-    title: str
+    name: str
     log_likelihood: float
     gap: float
     se: float
@@ -98,7 +97,6 @@ class _Candidate(NamedTuple):
     """`predict` is given orders to fit and orders to score, and returns the log-probability of each of the second."""
 
     name: str
-    title: str
     slip: str
     predict: Callable[[IntArray, IntArray], FloatArray]
 
@@ -145,7 +143,7 @@ def compare_models(data: Rankings, *, alpha: float = 0.05, rng: Seed = 0) -> Mod
     orders, size = _sampled_orders(data, random), len(data.items)
     candidates = [_of_distance(distance) for distance in DISTANCES.values() if size <= distance.most_items]
     slip = "each item has a strength, and the list is picked from the top, so its foot is the noisiest"
-    candidates.append(_Candidate("plackett-luce", "Plackett–Luce", slip, _plackett_luce_predictions))
+    candidates.append(_Candidate("plackett-luce", slip, _plackett_luce_predictions))
     scores, n = _held_out(candidates, orders), len(orders)
     ranking, uniform = np.argsort(-scores.mean(axis=1), kind="stable").tolist(), -math.lgamma(size + 1)
     critical = -float(stdtrit(n - 1, alpha / (len(candidates) * (len(candidates) - 1))))
@@ -160,9 +158,7 @@ def compare_models(data: Rankings, *, alpha: float = 0.05, rng: Seed = 0) -> Mod
     models = []
     for at in ranking:
         one, (gap, se, is_clear) = candidates[at], behind_best(scores[at])
-        models.append(
-            ModelScore(one.name, one.title, float(scores[at].mean()), gap, se, is_clear and can_differ, one.slip)
-        )
+        models.append(ModelScore(one.name, float(scores[at].mean()), gap, se, is_clear and can_differ, one.slip))
     return ModelComparison(
         models=tuple(models),
         uniform=uniform,
@@ -200,7 +196,7 @@ def _held_out(candidates: Sequence[_Candidate], orders: IntArray) -> FloatArray:
 
 
 def _of_distance(distance: Distance) -> _Candidate:
-    return _Candidate(distance.name, distance.title, distance.slip, partial(_mallows_predictions, distance))
+    return _Candidate(distance.name, distance.slip, partial(_mallows_predictions, distance))
 
 
 def _mallows_predictions(distance: Distance, fitted: IntArray, scored: IntArray) -> FloatArray:

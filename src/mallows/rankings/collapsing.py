@@ -4,6 +4,7 @@ import numpy as np
 
 from mallows.rankings.comparisons import Comparisons, details_of
 from mallows.rankings.observations import rows_of
+from mallows.rankings.reading import reading_details
 from mallows.rankings.rows import Rows
 from mallows.rankings.vote_details import VoteDetails
 
@@ -13,7 +14,7 @@ OUTCOMES_PER_PAIR = 4
 
 def is_plain(log: Comparisons) -> bool:
     """Whether its rows hold nothing but a pair, an outcome, a side and a count."""
-    details, has_design = details_of(log), log.design or (log.reading and log.reading.design)
+    details, has_design = details_of(log), log.design or reading_details(log.reading).design
     return not (log.columns or has_design) and details.grades is None and details.lines is None
 
 

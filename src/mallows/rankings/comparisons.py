@@ -38,8 +38,8 @@ class Comparisons(Observations):
         The file's other columns by name, such as the prompt or the judge, each with a value for every row.
     reading : Reading or None
         How the file was read.
-    design : SamplingDesign or None
-        The weights, clusters and strata that `mallows.read` was given. Slices keep them.
+    design : DeclaredDesign or None
+        The columns that `mallows.read` was given as `weight`, `cluster` and `strata`. Slices keep them.
 
     Examples
     --------

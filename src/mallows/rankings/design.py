@@ -62,6 +62,16 @@ class Clustering:
         return int(np.count_nonzero(np.bincount(self.codes, counts)))
 
 
+@dataclass(frozen=True)
+class DeclaredDesign:
+    """What users see of a design: the names of its columns, and the same in words. Their cells are in `columns`."""
+
+    weight: str | None
+    cluster: tuple[str, ...]
+    strata: str | None
+    description: str
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class SamplingDesign:
     """The weights, clusters and strata of some rows. `mallows.read` makes one, and it stays with every slice.

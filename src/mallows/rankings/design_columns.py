@@ -1,7 +1,6 @@
 """Attach a `SamplingDesign` to data from its named columns, and check them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ from mallows.base.errors import InputError
 from mallows.base.phrases import counted, listing
 from mallows.base.types import BoolArray, FloatArray, IntArray
 from mallows.rankings.design import Clustering, SamplingDesign
-from mallows.rankings.observations import Observations, Observed, column_name, is_blank
+from mallows.rankings.observations import Observations, Observed, column_name, is_blank, under_design
 from mallows.rankings.reading import source_of
 
 
@@ -30,7 +29,7 @@ def with_design(
     """
     names, outside = cluster_names(data, cluster), outside or {}
     if weight is None and not names and strata is None:
-        return replace(data, design=None)
+        return under_design(data, None)
     weight = None if weight is None else column_name(data, weight, "of weights")
     strata = None if strata is None else column_name(data, strata, "of strata")
     # Until the units are counted, each one outside is a further row.
@@ -60,7 +59,7 @@ def with_design(
         stratum_codes=None if strata is None else layers.codes,
         stratum_units=units,
     )
-    return replace(data, design=design.take(np.arange(len(data))) if outside else design)
+    return under_design(data, design.take(np.arange(len(data))) if outside else design)
 
 
 def cluster_names(data: Observations, cluster: str | Sequence[str] | None) -> tuple[str, ...]:

@@ -14,7 +14,7 @@ from mallows.rankings.comparisons import Comparisons, details_of, ties_of
 from mallows.rankings.labels import positions
 from mallows.rankings.observations import rows_of
 from mallows.rankings.rankings import Rankings
-from mallows.rankings.reading import Reading
+from mallows.rankings.reading import Reading, ReadingDetails, reading_details
 from mallows.rankings.rows import Rows
 from mallows.rankings.vote_details import VoteDetails
 
@@ -57,7 +57,9 @@ def combined(readings: Sequence[Reading]) -> Reading:
     first = readings[0]
     if len(readings) == 1:
         return first
-    if other := next((reading for reading in readings if reading.design != first.design), None):
+    details = [reading_details(reading) for reading in readings]
+    design = details[0].design
+    if other := next((reading for reading in readings if reading_details(reading).design != design), None):
         raise InputError(
             f"{first.source} and {other.source} differ in their columns of weights, clusters or strata. Name the same "
             "ones for both with --weight, --cluster and --strata."
@@ -81,8 +83,10 @@ def combined(readings: Sequence[Reading]) -> Reading:
         repaired=summed(reading.repaired for reading in readings),
         remarks=tuple(remarks),
         doubtful=summed(reading.doubtful for reading in readings),
-        design=first.design and first.design.of_parts(reading.design for reading in readings),
-        is_unranked_guessed=any(reading.is_unranked_guessed for reading in readings),
+        _details=ReadingDetails(
+            design=design and design.of_parts(each.design for each in details),
+            is_unranked_guessed=any(each.is_unranked_guessed for each in details),
+        ),
     )
 
 

@@ -15,7 +15,7 @@ from mallows.base.errors import InputError
 from mallows.base.phrases import listing
 from mallows.base.result import make_frame
 from mallows.base.types import FloatArray, IntArray, Label
-from mallows.rankings.design import SamplingDesign
+from mallows.rankings.design import DeclaredDesign, SamplingDesign
 from mallows.rankings.reading import Reading, source_of
 from mallows.rankings.rows import Rows
 
@@ -31,7 +31,13 @@ class Observations:
     _rows: Rows
     columns: Mapping[str, NDArray[Any]] = field(default_factory=dict, kw_only=True)
     reading: Reading | None = field(default=None, kw_only=True)
-    design: SamplingDesign | None = field(default=None, kw_only=True)
+    _design: SamplingDesign | None = field(default=None, kw_only=True)
+
+    @property
+    def design(self) -> DeclaredDesign | None:
+        """The columns of its `weight`, `cluster` and `strata`, and their `description`. None if it has none."""
+        design = self._design
+        return DeclaredDesign(design.weight, design.cluster, design.strata, design.description) if design else None
 
     @property
     def counts(self) -> IntArray:
@@ -57,8 +63,8 @@ class Observations:
         else:
             chosen = np.arange(len(self))[rows]
         columns = {name: values[chosen] for name, values in self.columns.items()}
-        design = self.design.take(chosen) if self.design else None
-        return replace(self, _rows=self._rows.take(chosen), columns=columns, design=design)
+        design = self._design.take(chosen) if self._design else None
+        return replace(self, _rows=self._rows.take(chosen), columns=columns, _design=design)
 
     def _frame(self, table: dict[str, Any], further: Mapping[str, Any], backend: str) -> Any:
         """`table`, then `further` and `columns`. A name that is already taken gains an underscore."""
@@ -82,9 +88,19 @@ def with_counts(data: Observed, counts: IntArray) -> Observed:
     return replace(data, _rows=replace(data._rows, counts=counts))
 
 
+def under_design(data: Observed, design: SamplingDesign | None) -> Observed:
+    """The same rows, as drawn by `design`, or else as a simple random sample."""
+    return replace(data, _design=design)
+
+
+def design_in(data: object) -> SamplingDesign | None:
+    """The design of rows that have one. A summary never does."""
+    return data._design if isinstance(data, Observations) else None
+
+
 def design_of(data: Observations) -> SamplingDesign:
     """Its design, or that of a simple random sample if it has none."""
-    return data.design or SamplingDesign.simple(data.n)
+    return data._design or SamplingDesign.simple(data.n)
 
 
 def row_weights(data: Observations) -> FloatArray:

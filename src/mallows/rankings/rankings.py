@@ -15,7 +15,7 @@ from mallows.base.types import IntArray, Label, Unranked
 from mallows.rankings.building import rows_from_orders, rows_from_ranks
 from mallows.rankings.labels import matched
 from mallows.rankings.observations import PREVIEW_ROWS, Observations, refuse_design
-from mallows.rankings.reading import Reading, source_of
+from mallows.rankings.reading import Reading, source_of, with_details
 from mallows.rankings.rows import Rows
 
 if TYPE_CHECKING:
@@ -40,8 +40,8 @@ class Rankings(Observations):
         The file's other columns by name, each with a value for every row.
     reading : Reading or None
         How the file was read.
-    design : SamplingDesign or None
-        The weights, clusters and strata that `mallows.read` was given. Slices keep them.
+    design : DeclaredDesign or None
+        The columns that `mallows.read` was given as `weight`, `cluster` and `strata`. Slices keep them.
 
     Examples
     --------
@@ -133,7 +133,7 @@ class Rankings(Observations):
         reading = self.reading
         if reading and not self._rows.is_partial:
             # Only the cut leaves items unranked, and those are known to be last.
-            reading = replace(reading, is_unranked_guessed=False)
+            reading = with_details(reading, is_unranked_guessed=False)
         return replace(self, _rows=self._rows.top(check_count("k", k)), reading=reading)
 
     def to_orders(self) -> list[list[Label | set[Label]]]:

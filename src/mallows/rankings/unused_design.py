@@ -15,6 +15,7 @@ from mallows.base.shell import rerun
 from mallows.rankings.comparisons import Comparisons
 from mallows.rankings.design_columns import as_number, blanks_among, numbered, with_design
 from mallows.rankings.observations import Observations, Observed, design_of, is_blank, rows_of
+from mallows.rankings.reading import reading_details
 from mallows.rankings.repeated_columns import repeated_columns, role_of
 
 # With its marks and spaces taken out. A weight of something else, as in body_weight or weight_kg, does not match.
@@ -85,7 +86,7 @@ def design_doubts(
         # The flags alone would be refused, and whether to drop those rows is the user's choice.
         sentence += f" Some cells of {listing(with_blanks)} are blank: fill them in, or drop their rows with --where."
         command = None
-    return [Doubt(sentence, "unused design", command, unsettles=True)]
+    return [Doubt(sentence, "unused_design", command, unsettles=True)]
 
 
 def _blanks_filled(cells: NDArray[Any], part: str) -> NDArray[Any] | None:
@@ -103,7 +104,7 @@ def _blanks_filled(cells: NDArray[Any], part: str) -> NDArray[Any] | None:
 def _suspects(data: Observations, fixed: Collection[str]) -> list[_Suspect]:
     if not suspect_names(data.columns):
         return []
-    design, declined, found = design_of(data), data.reading.declined if data.reading else (), []
+    design, declined, found = design_of(data), reading_details(data.reading).declined, []
     if design.weight is None and "weight" not in declined:
         weights = [name for name in data.columns if name not in fixed and _holds_weights(data, name)]
         found += [_Suspect("weight", (name,), f"the column {name!r} looks like weights") for name in weights[:1]]
@@ -156,7 +157,7 @@ def count_doubts(data: object, column: str) -> list[Doubt]:
         f"one person, every result is far too sure: give --weight {column} (weight={column!r}) in place of --count."
     )
     command = rerun({"--count": None, "--weight": column})
-    return [Doubt(sentence, "weights as counts", command, unsettles=is_named and is_large)]
+    return [Doubt(sentence, "weights_as_counts", command, unsettles=is_named and is_large)]
 
 
 def _is_like_population(data: Observations, *, needs_columns: bool) -> bool:

@@ -2,23 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
-
-
-class Advice(str):
-    """A finding that ends in a command, which a terminal sets on a line of its own. As text it is both."""
-
-    sentence: str
-    command: str
-
-    def __new__(cls, sentence: str, command: str) -> Self:
-        """From a command that `base.shell` built."""
-        advice = super().__new__(cls, f"{sentence} Run: {command}")
-        advice.sentence, advice.command = sentence, command
-        return advice
-
-    def __getnewargs__(self) -> tuple[str, str]:  # type: ignore[override]
-        return self.sentence, self.command
 
 
 @dataclass(frozen=True)

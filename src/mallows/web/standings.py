@@ -4,10 +4,10 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from mallows.base.doubt import Advice
 from mallows.base.errors import InputError
 from mallows.elicitation.engine import StudyEngine
 from mallows.elicitation.outcome import Elicitation
-from mallows.report.answer import Advice
 from mallows.report.words.elicitation import describe_elicitation
 from mallows.report.words.study import progress_line
 from mallows.web.cards import picture_links
@@ -34,7 +34,7 @@ def standings(study: StudyEngine, images: Path | None) -> dict[str, Any]:
         "done": result.status != "running",
         "status": result.status,
         "stop": _stop(result),
-        "steps": [{"sentence": step.sentence, "command": step.command} for step in steps],
+        "steps": [{"sentence": str(step), "command": step.command} for step in steps],
         "trouble": _picture_trouble(study, images),
         "answers": result.comparisons,
         "remaining": result.remaining,

@@ -91,7 +91,7 @@ def test_separate_judgments_and_another_prior(name):
 )
 def test_the_potatoes_give_the_figures_of_bayesmallows(name, figures):
     data = mallows.read(shared("data/tables/potato_visual.csv"))
-    alpha = mallows.posterior(data, name, prior_rate=0.001 * 20, effective_size=6000).alpha
+    alpha = mallows.posterior(data, name, prior_rate=0.001 * 20, effective_size=6000).draws()["alpha"]
     assert (alpha.mean(), *np.quantile(alpha, [0.025, 0.975])) == pytest.approx(figures, rel=0.03)
 
 

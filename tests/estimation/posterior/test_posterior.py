@@ -31,7 +31,7 @@ def test_the_parts_of_the_result_agree_and_a_seed_repeats_them():
     assert found.top_probabilities(2) == {row.item: row.top for row in found.places}
     place = found.draws()["place"].reshape(-1, 4)
     assert found.precedes("a", "b") == np.mean(place[:, found.items.index("a")] < place[:, found.items.index("b")])
-    assert found.alpha == pytest.approx(-4 * np.log(found.phi))
+    assert found.draws()["alpha"].ravel() == pytest.approx(-4 * np.log(found.phi))
     assert (found.converged, found.doubts) == (True, ())
 
 

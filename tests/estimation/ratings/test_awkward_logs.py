@@ -90,8 +90,8 @@ def test_two_verdicts_of_one_line_are_one_cluster(tmp_path, prompt):
     for cluster in ("auto", None):
         rated = mallows.rate(mallows.read(path), cluster=cluster)
         # 58 of 100 settles nothing, though 116 of 200 would.
-        assert (rated.n, rated.clusters.sizes, rated.settled) == (200, (100,), ())
-        assert not rated.clusters.settled_without
+        assert (rated.n, rated.clustering.sizes, rated.settled) == (200, (100,), ())
+        assert not rated.clustering.settled_without
 
 
 def test_what_holds_for_these_prompts_stands_beside_what_holds_for_new_ones():
@@ -99,7 +99,7 @@ def test_what_holds_for_these_prompts_stands_beside_what_holds_for_new_ones():
     moves = np.random.default_rng(3).normal(size=(5, 3))
     log = votes([0, 0.5, 1], left, right, moves[prompt, left] - moves[prompt, right], prompt=prompt)
     rated, plain = mallows.rate(log), mallows.rate(log, cluster=None)
-    assert rated.clusters.places_without == plain.places != rated.places
+    assert rated.clustering.places_without == plain.places != rated.places
     answer = describe_ratings(rated)
     assert "That is for new prompts. For just the 5 prompts in the data" in answer.findings[0]
     assert "On these prompts" in answer.tables[0].header

@@ -121,7 +121,7 @@ def test_no_item_of_a_cycle_is_first():
 def test_a_newcomer_that_never_lost_settles_nothing_and_is_asked_for():
     rated = mallows.rate(scores(("a", "b", 700, 300), ("b", "c", 700, 300), ("new", "c", 3, 0)))
     row = rated.board[rated.order.index("new")]
-    assert (row.low, row.high, kinds(rated), 0.8 < row.se < 2) == (1, 4, ["newcomer"], True)
+    assert (row.low, row.high, kinds(rated), 0.8 < row.se < 2) == (1, 4, ["rarely_judged"], True)
     assert all("new" in pair for pair in rated.next_pairs)
     assert len(rated.settled) == 3
 

@@ -58,7 +58,7 @@ def test_llmfao():
     assert mallows.rate(log, prior_sd=None, cluster="prompt").se == close(expected["se_by_prompt"])
     (side,) = mallows.rate(log, control="side", prior_sd=None, cluster=None).effects
     assert (side.estimate, side.se) == close((expected["left_advantage"], expected["left_advantage_se_by_vote"]))
-    cost = mallows.rate(log).clusters
+    cost = mallows.rate(log).clustering
     assert (cost.columns, cost.sizes) == (("prompt", "worker"), (13, 124))
     assert cost.settled_without == len(mallows.rate(log, cluster=None).settled)
 

@@ -8,7 +8,7 @@ import typer
 from mallows.base.errors import InputError
 from mallows.cli.flags.model import ModelFlags
 from mallows.cli.flags.names import listed_names
-from mallows.cli.flags.options import Alpha, AsJson, DataFile, FailOnReject, Replicates, SeedFlag, finish
+from mallows.cli.flags.options import Alpha, AsJson, DataFile, FailOnReject, Replicates, ScopeFlag, SeedFlag, finish
 from mallows.cli.flags.reading import ReadFlags
 from mallows.cli.output import emit
 
@@ -29,13 +29,7 @@ def command(
     baseline: Annotated[
         str | None, typer.Option(metavar="FILE", help="Earlier rankings to test against, with no model.")
     ] = None,
-    scope: Annotated[
-        str,
-        typer.Option(
-            metavar="auto|shared|all",
-            help="With --baseline: all items, or those of both. auto leaves out any not offered to one.",
-        ),
-    ] = "auto",
+    scope: ScopeFlag = "auto",
     alpha: Alpha = 0.05,
     replicates: Replicates = None,
     reading: ReadFlags,

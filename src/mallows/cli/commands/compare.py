@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, cast
 import typer
 
 from mallows.base.errors import InputError
-from mallows.cli.flags.options import Alpha, AsJson, FailOnReject, Replicates, SeedFlag, finish
+from mallows.cli.flags.options import Alpha, AsJson, FailOnReject, Replicates, ScopeFlag, SeedFlag, finish
 from mallows.cli.flags.plotting import PlotFlag
 from mallows.cli.flags.reading import ReadFlags
 from mallows.cli.output import emit
@@ -31,13 +31,7 @@ def command(
     id: Annotated[
         str | None, typer.Option(metavar="COLUMN", help="Pair people by this column instead; in logs, the prompt.")
     ] = None,
-    scope: Annotated[
-        str,
-        typer.Option(
-            metavar="auto|shared|all",
-            help="Compare all items, or those that every group has. auto leaves out any not offered to one.",
-        ),
-    ] = "auto",
+    scope: ScopeFlag = "auto",
     alpha: Alpha = 0.05,
     replicates: Replicates = None,
     reading: ReadFlags,
@@ -89,9 +83,10 @@ def command(
 def _compare_logs(logs: "list[Comparisons]", by: list[str] | None, id: str | None, alpha: float, as_json: bool) -> bool:
     """Print how the judges compare, and say whether they are shown to rate differently."""
     from mallows.inference.comparing.judges import compare_judges
+    from mallows.rankings.reading import reading_details
     from mallows.report.words.judges import describe_judges
 
-    is_declined = logs[0].reading is not None and "cluster" in logs[0].reading.declined
+    is_declined = "cluster" in reading_details(logs[0].reading).declined
     compared = compare_judges(*logs, by=by, id=id, cluster=None if is_declined else "auto", alpha=alpha)
     emit(describe_judges(compared), compared.to_dict(), as_json)
     return compared.reject

@@ -59,24 +59,26 @@ def command(
 
 
 def _explain(data: "Rankings | Comparisons", as_json: bool) -> None:
+    from mallows.rankings.reading import reading_details
     from mallows.report.answer import Answer, TextTable
 
     reading = data.reading
     assert reading is not None
-    rows = [(str(at), name, role) for at, (name, role) in enumerate(reading.roles, 1)]
-    lines = [(str(number), text, role) for number, text, role in reading.leading]
+    details = reading_details(reading)
+    rows = [(str(at), name, role) for at, (name, role) in enumerate(details.roles, 1)]
+    lines = [(str(number), text, role) for number, text, role in details.leading]
     tables = [
         TextTable("Lines above the data", ("", "Start", "Role"), lines, numeric=[0]),
         TextTable("Columns", ("", "Heading", "Role"), rows, numeric=[0]),
     ]
     items = counted(len(data.items), "item")
-    evidence = f" The layout is {reading.evidence}." if reading.evidence else ""
+    evidence = f" The layout is {details.evidence}." if details.evidence else ""
     answer = Answer(
         findings=[f"{reading.source} reads as --layout {reading.layout}, with {items}.{evidence}"],
         tables=[table for table in tables if table.rows],
         notes=data.notes,
     )
-    columns = [{"name": name, "role": role} for name, role in reading.roles]
-    leading = [{"line": number, "start": text, "role": role} for number, text, role in reading.leading]
-    payload = {"layout": reading.layout, "evidence": reading.evidence, "columns": columns, "lines": leading}
+    columns = [{"name": name, "role": role} for name, role in details.roles]
+    leading = [{"line": number, "start": text, "role": role} for number, text, role in details.leading]
+    payload = {"layout": reading.layout, "evidence": details.evidence, "columns": columns, "lines": leading}
     emit(answer, {**payload, "notes": data.notes}, as_json)

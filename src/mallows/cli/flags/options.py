@@ -27,6 +27,13 @@ TimeLimit = Annotated[
     float | None,
     typer.Option(help="Seconds to spend on finding and proving the consensus. Default: 60, or 3 for a sparse log."),
 ]
+ScopeFlag = Annotated[
+    str,
+    typer.Option(
+        metavar="auto|shared|all",
+        help="Compare samples on all items, or on those that each has. auto leaves out any not offered to one.",
+    ),
+]
 
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:

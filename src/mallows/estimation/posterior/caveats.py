@@ -19,6 +19,7 @@ from mallows.kernels.center_chain import CENTER
 from mallows.models.mallows import Mallows
 from mallows.rankings.observations import rows_of
 from mallows.rankings.rankings import Rankings
+from mallows.rankings.reading import reading_details
 from mallows.rankings.rows import Rows
 
 # Past this R-hat the chains describe different posteriors. Under it, but past `AGREED`, they are merely too short.
@@ -163,6 +164,6 @@ def _dispersion_sign(distances: IntArray, counts: IntArray, simulated: IntArray)
 
 def reading_doubts(data: Rankings) -> list[Doubt]:
     """The doubt of the consensus, if unranked items were guessed to be last and the answer depends on that."""
-    if not (data.reading and data.reading.is_unranked_guessed and rows_of(data).is_partial):
+    if not (reading_details(data.reading).is_unranked_guessed and rows_of(data).is_partial):
         return []
     return [doubt for doubt in consensus(data, time_limit=_CONSENSUS_SECONDS).doubts if doubt.kind == "unranked"]

@@ -20,12 +20,13 @@ TAIL = 0.025
 
 @dataclass(frozen=True)
 class PlaceChances:
-    """An item's mean place, its 95% range of places, and its chances of being first and in the top k."""
+    """An item's `place` by its `mean_place`, its 95% range, and its chances of being first and in the top k."""
 
     item: Label
-    mean_place: float
+    place: int
     low: int
     high: int
+    mean_place: float
     first: float
     top: float
 
@@ -35,8 +36,10 @@ def place_chances(items: Sequence[Label], chances: FloatArray, k: int) -> tuple[
     means, running = chances @ np.arange(1, len(items) + 1), np.minimum(np.cumsum(chances, axis=1), 1)
     lows, highs = 1 + (running <= TAIL).sum(axis=1), 1 + (running < 1 - TAIL).sum(axis=1)
     return tuple(
-        PlaceChances(items[at], float(means[at]), int(lows[at]), int(highs[at]), *running[at, [0, k - 1]].tolist())
-        for at in sorted(label_order(items).tolist(), key=means.__getitem__)
+        PlaceChances(
+            items[at], place, int(lows[at]), int(highs[at]), float(means[at]), *running[at, [0, k - 1]].tolist()
+        )
+        for place, at in enumerate(sorted(label_order(items).tolist(), key=means.__getitem__), 1)
     )
 
 
@@ -68,7 +71,7 @@ class Posterior(TabularResult):
     order : tuple
         The items by their mean place in the centre.
     places : tuple of PlaceChances
-        In that order, each item's `mean_place`, 95% range from `low` to `high`, and chances `first` and `top`.
+        In that order, each item's `place`, 95% range from `low` to `high`, `mean_place`, and chances `first` and `top`.
     top_places : int
         The k of that last chance.
     items : tuple
@@ -117,11 +120,6 @@ class Posterior(TabularResult):
     _centers: IntArray = field(compare=False)
     _completions: Completions = field(compare=False)
 
-    @property
-    def alpha(self) -> FloatArray:
-        """The draws of α = −m·ln φ, the scale of BayesMallows."""
-        return len(self.items) * self._thetas.ravel()
-
     def top_probabilities(self, k: int) -> Mapping[Label, float]:
         """Each item's chance of being among the first `k` of the centre, in the sequence of `order`."""
         rows = place_chances(self.items, self.place_probabilities, check_count("k", k, most=len(self.items)))
@@ -151,7 +149,7 @@ class Posterior(TabularResult):
         )
 
     def draws(self) -> dict[str, Any]:
-        """``phi`` and ``alpha`` by [chain, draw], and ``place``, from 1, by [chain, draw, item]."""
+        """``phi`` and BayesMallows' ``alpha`` = −m·ln φ by [chain, draw]; ``place``, from 1, by [chain, draw, item]."""
         return {"phi": np.exp(-self._thetas), "alpha": len(self.items) * self._thetas, "place": self._centers + 1}
 
     def to_arviz(self) -> Any:

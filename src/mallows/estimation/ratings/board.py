@@ -153,7 +153,7 @@ def board_of(fit: RatingFit, options: BoardOptions, is_recognised: bool, notes: 
         unit="vote" if log else "ranking",
         ties=int(log.counts @ ties_of(log)) if log else 0,
         effective_n=spread.effective_n,
-        clusters=_cluster_cost(fit, groups, options, is_recognised),
+        clustering=_cluster_cost(fit, groups, options, is_recognised),
         side=side,
         effects=tuple(effects),
         tests=tuple(tests),
@@ -247,9 +247,9 @@ def _cluster_cost(
     if len(names) > len(sizes):
         # One column lies within the other, and only the coarser counts.
         names = (min(names, key=lambda name: len(set(sample.data.columns[name].tolist()))),)
-    nouns = tuple("line" if name == SOURCE_LINE else role_of(name) or "cluster" for name in names)
+    roles = tuple("line" if name == SOURCE_LINE else role_of(name) or "cluster" for name in names)
     if not fit.errors or min(sizes) > _MOST_COSTED or names == (SOURCE_LINE,):
-        return ClusterCost(names, nouns, sizes, is_recognised, None, None)
+        return ClusterCost(names, roles, sizes, is_recognised, None, None)
     # As with cluster=None, the verdicts of one line stay together.
     sample = replace(sample, data=clustered(with_design(sample.data, design.weight), None).data)
     plain = errors_of(sample, fit.optimum)
@@ -267,7 +267,7 @@ def _cluster_cost(
         for place, at in enumerate(group.tolist(), 1)
     )
     widening = float(np.median(ratios[:size]))
-    return ClusterCost(names, nouns, sizes, is_recognised, widening, int(claims.above.sum()), places)
+    return ClusterCost(names, roles, sizes, is_recognised, widening, int(claims.above.sum()), places)
 
 
 def _method(fit: RatingFit, options: BoardOptions) -> str:

@@ -66,7 +66,7 @@ def doubts(rated: Ratings) -> Iterator[Doubt]:
         )
         if rated.anchor is None and not rated.groups and len(rated.board) <= _FEW_ITEMS:
             sentence += " It blurs the mean too, so intervals are sharper from a well-known anchor."
-        yield Doubt(sentence, "newcomer")
+        yield Doubt(sentence, "rarely_judged")
     if rated.check and rated.check.cycles:
         first, second, third = map(spell_meeting, rated.check.cycles[0])
         yield Doubt(f"No one scale fits, for there is a cycle: {first}, {second}, and {third}.", "cycle")
@@ -115,7 +115,7 @@ def remarks(rated: Ratings, sample: RatedSample, unmeasured: Sequence[Label], to
         if extreme := [row.item for row in rated.board if row.win_rate == rate]:
             yield f"{listing(extreme)} never {verb}. Only the prior keeps such a rating finite."
     if unmeasured:
-        unit = "cluster" if rated.clusters else rated.unit
+        unit = "cluster" if rated.clustering else rated.unit
         yield (
             f"What is known of {listing(unmeasured)} rests on under two {unit}s' worth of data, so the error cannot "
             "be measured. Such an interval is as wide as the default prior, and no pair with such an item is settled."

@@ -9,7 +9,8 @@ import numpy as np
 from mallows.base.phrases import counted
 from mallows.rankings.comparisons import Comparisons, lines_of
 from mallows.rankings.design_columns import blanks_among, cluster_names, numbered, with_design
-from mallows.rankings.observations import Observed, design_of
+from mallows.rankings.observations import Observed, design_in, design_of, under_design
+from mallows.rankings.reading import reading_details
 from mallows.rankings.repeated_columns import repeated_columns
 from mallows.rankings.vote_details import SOURCE_LINE
 
@@ -34,7 +35,7 @@ def clustered(
     The column `fixed` splits the rows, and is no sample. `prompt` is known to hold prompts, whatever its name.
     """
     design, notes = design_of(data), []
-    is_declined = data.reading is not None and "cluster" in data.reading.declined
+    is_declined = "cluster" in reading_details(data.reading).declined
     is_recognised = choice == AUTO and not design.cluster and not is_declined
     if is_recognised:
         others = {name: cells for name, cells in data.columns.items() if name != fixed}
@@ -67,5 +68,5 @@ def clustered(
         names, columns[SOURCE_LINE], is_recognised = [SOURCE_LINE], lines, False
     if tuple(names) != design.cluster:
         designed = with_design(replace(data, columns=columns), design.weight, names, design.strata)
-        data = replace(data, design=designed.design)
+        data = under_design(data, design_in(designed))
     return Clustered(data, is_recognised, tuple(notes))

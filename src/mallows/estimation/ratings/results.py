@@ -89,17 +89,18 @@ class SideBias:
 
 @dataclass(frozen=True, slots=True)
 class ClusterCost:
-    """The `columns` clustered by, what they name, how many clusters each has, and what that costs.
+    """The `columns` clustered by, their `roles`, their `sizes` in clusters, and what that costs.
 
+    A role is "prompt", "respondent", "judge", "line" or "cluster". Columns are `recognized` by name, or else given.
     Taken as independent, the rows speak only of these very clusters. They would then settle `settled_without` pairs,
     the items would have the `places_without`, counted within each connected group, and the median interval would be
     `widening` times narrower. None of these is worked out past 1,000 clusters.
     """
 
     columns: tuple[str, ...]
-    nouns: tuple[str, ...]
+    roles: tuple[str, ...]
     sizes: tuple[int, ...]
-    recognised: bool
+    recognized: bool
     widening: float | None
     settled_without: int | None
     places_without: tuple[Place, ...] = ()
@@ -163,7 +164,7 @@ class Ratings(TabularResult):
         How many were used, and how many of the votes were ties.
     effective_n : float
         As many independent rows of equal weight would be as precise.
-    clusters : ClusterCost or None
+    clustering : ClusterCost or None
         How the rows were clustered.
     side : SideBias or None
         For a log that tells which side was shown first.
@@ -192,7 +193,7 @@ class Ratings(TabularResult):
     unit: Literal["vote", "ranking"]
     ties: int
     effective_n: float
-    clusters: ClusterCost | None
+    clustering: ClusterCost | None
     side: SideBias | None
     effects: tuple[Effect, ...]
     tests: tuple[JointTest, ...]

@@ -16,7 +16,7 @@ from mallows.estimation.ratings.terms import SIDE, Term, control_terms, covariat
 from mallows.rankings.collapsing import collapsed
 from mallows.rankings.comparisons import Comparisons, grades_of, pairs_of, ties_of
 from mallows.rankings.design import SamplingDesign
-from mallows.rankings.observations import design_of, row_weights, rows_of
+from mallows.rankings.observations import design_in, design_of, row_weights, rows_of
 from mallows.rankings.rankings import Rankings
 from mallows.rankings.reading import source_of
 
@@ -52,7 +52,7 @@ class RatedSample:
         """With the terms that these names give."""
         if isinstance(data, Rankings) and not controls and (rows_of(data).present == 2).all():
             rows = replace(spelled_out(rows_of(data)), rest_last=False)
-            data = Comparisons(data.items, rows, columns=data.columns, reading=data.reading, design=data.design)
+            data = Comparisons(data.items, rows, columns=data.columns, reading=data.reading, _design=design_in(data))
         if isinstance(data, Comparisons) and not (covariates or data.design) and set(controls) <= {SIDE}:
             data = collapsed(replace(data, columns={}))
         data = _used_part(data)

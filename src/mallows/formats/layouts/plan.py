@@ -19,7 +19,7 @@ from mallows.formats.tables.table import Table
 from mallows.rankings.building import MAX_PEOPLE, check_people
 from mallows.rankings.comparisons import Comparisons
 from mallows.rankings.rankings import Rankings
-from mallows.rankings.reading import Reading
+from mallows.rankings.reading import Reading, ReadingDetails
 
 
 @dataclass(frozen=True)
@@ -86,12 +86,14 @@ class ReadPlan:
             skipped=dict(sorted((+skipped).items())),
             repaired=dict(sorted((Counter(table.repaired) + Counter(parsed.repaired)).items())),
             remarks=(*table.remarks, *self.layout.remarks, *parsed.remarks, *self.remarks),
-            roles=self.roles,
-            evidence=self.evidence,
-            leading=self.leading,
             doubtful=self._doubtful(table, parsed),
-            design=design,
-            is_unranked_guessed=self.is_unranked_guessed,
+            _details=ReadingDetails(
+                roles=self.roles,
+                evidence=self.evidence,
+                leading=self.leading,
+                design=design,
+                is_unranked_guessed=self.is_unranked_guessed,
+            ),
         )
         others: dict[str, NDArray[Any]] = {}
         if keep_columns:

@@ -14,7 +14,7 @@ from mallows.formats.options import ReadOptions
 from mallows.formats.sources.preflib_header import KINDS, PreflibHeader, preflib_header
 from mallows.rankings.building import check_people
 from mallows.rankings.rankings import Rankings
-from mallows.rankings.reading import Reading
+from mallows.rankings.reading import Reading, ReadingDetails
 from mallows.rankings.rows import Rows
 
 # A header alone may claim this many items. More must be paid for by the size of the file, as names or as orders.
@@ -48,7 +48,7 @@ def read_preflib(text: str, name: str, options: ReadOptions, remarks: tuple[str,
         description=f"PrefLib{' (old format)' if header.is_old else ''}: {kind}, each with a count",
         skipped=skipped,
         repaired=repaired,
-        is_unranked_guessed=not options.states_unranked,
+        _details=ReadingDetails(is_unranked_guessed=not options.states_unranked),
         remarks=remarks + renamed,
     )
     return Rankings(items, rows, reading=reading)

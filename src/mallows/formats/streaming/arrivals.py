@@ -19,6 +19,7 @@ from mallows.formats.sources.unpacking import packer_of
 from mallows.formats.streaming.record_reader import HEAD_ROWS, CannotBeCutError, RecordReader, is_json
 from mallows.rankings.comparisons import Comparisons
 from mallows.rankings.rankings import Rankings
+from mallows.rankings.reading import reading_details
 
 # The first lines, on which it is judged whether the source can be read in parts.
 _SNIFFED_LINES = 1000
@@ -176,7 +177,7 @@ class Arrivals:
     def _finished(self, data: Rankings | Comparisons) -> Rankings:
         if isinstance(data, Comparisons):
             raise InputError(f"{self._name} is a log of pairwise judgments. Give a stream of rankings.")
-        if data.reading and data.reading.design:
+        if reading_details(data.reading).design:
             raise InputError(
                 f"A monitor needs independent rows of equal weight, but {self._name} is read with weights, clusters or "
                 "strata. Use `mallows table`, which allows for them."

@@ -18,7 +18,7 @@ from mallows.formats.streaming.kept_header import KeptHeader
 from mallows.formats.streaming.running_total import Part, ReadRequest, RunningTotal
 from mallows.formats.tables.table import Heading, Table
 from mallows.rankings.joining import summed
-from mallows.rankings.reading import Reading
+from mallows.rankings.reading import Reading, ReadingDetails, reading_details
 
 _NO_LISTS = Lists.from_orders([])[1]
 
@@ -100,7 +100,7 @@ class ChunkParser:
 
     def reading(self, parts: Sequence[Reading]) -> Reading:
         """The record of these parts of the source together."""
-        design = self.plan.selection.design
+        design, details = self.plan.selection.design, [reading_details(part) for part in parts]
         return Reading(
             source=self.source,
             layout=self.plan.layout.name,
@@ -108,12 +108,14 @@ class ChunkParser:
             skipped=summed(part.skipped for part in parts),
             repaired=summed(part.repaired for part in parts),
             remarks=tuple(dict.fromkeys(remark for part in parts for remark in part.remarks)),
-            roles=self.plan.roles,
-            evidence=self.plan.evidence,
-            leading=self.plan.leading,
             doubtful=summed(part.doubtful for part in parts),
-            design=design and design.of_parts(part.design for part in parts),
-            is_unranked_guessed=any(part.is_unranked_guessed for part in parts),
+            _details=ReadingDetails(
+                roles=self.plan.roles,
+                evidence=self.plan.evidence,
+                leading=self.plan.leading,
+                design=design and design.of_parts(each.design for each in details),
+                is_unranked_guessed=any(each.is_unranked_guessed for each in details),
+            ),
         )
 
     def plan_for(self, cells: Cells) -> ReadPlan:

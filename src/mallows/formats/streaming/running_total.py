@@ -9,6 +9,7 @@ from mallows.rankings.comparisons import Comparisons
 from mallows.rankings.joining import joined
 from mallows.rankings.observations import rows_of
 from mallows.rankings.rankings import Rankings, has_open_items
+from mallows.rankings.reading import reading_details
 from mallows.rankings.summary import TABLE_LIMIT, Summary, merged
 from mallows.rankings.unused_design import suspect_names
 
@@ -21,7 +22,7 @@ _MOST_SUSPECT_ROWS = 200_000
 
 def has_design_columns(data: Part) -> bool:
     """Whether it was read with weights, clusters or strata. Its errors then need its rows, and no summary will do."""
-    return bool(data.reading and data.reading.design)
+    return bool(reading_details(data.reading).design)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import numpy as np
 
 from mallows.base.errors import InputError
 from mallows.formats.layouts.selection import DECLARED
-from mallows.rankings.observations import Observations, Observed
+from mallows.rankings.observations import Observations, Observed, design_in
 
 
 def with_design_declared(data: Observed) -> Observed:
@@ -20,7 +20,7 @@ def with_design_declared(data: Observed) -> Observed:
 
 def subpopulation_notes(data: Observations) -> tuple[str, ...]:
     """What a file loses if the rows are a part of the sample: the units left out, which count in the variance."""
-    design = data.design
+    design = design_in(data)
     if not design or not (design.clusterings or design.strata):
         return ()
     strata = np.zeros(len(data), np.int64) if design.stratum_codes is None else design.stratum_codes

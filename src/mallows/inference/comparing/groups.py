@@ -18,7 +18,7 @@ from mallows.inference.comparing.trend import bands, trend_values
 from mallows.inference.pairing import pair_by_id, pair_by_order
 from mallows.rankings.design import SamplingDesign
 from mallows.rankings.labels import positions
-from mallows.rankings.observations import Observations, Observed, column_name, groups_of, is_blank, rows_of
+from mallows.rankings.observations import Observations, Observed, column_name, design_in, groups_of, is_blank, rows_of
 from mallows.rankings.patterns import ordered_pairs
 from mallows.rankings.rankings import Rankings, check_rankings, has_open_items
 from mallows.rankings.reading import source_of
@@ -160,7 +160,7 @@ def _with_paired_design(
     names: list[str], groups: list[Rankings], notes: list[str]
 ) -> tuple[list[Rankings], SamplingDesign | None, list[str]]:
     """A person was sampled once, so the design of the first answers serves for both."""
-    design = groups[0].design or groups[1].design
+    design = design_in(groups[0]) or design_in(groups[1])
     if not design:
         return groups, None, notes
     source = names[0 if groups[0].design else 1]

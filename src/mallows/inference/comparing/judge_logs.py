@@ -16,7 +16,7 @@ from mallows.inference.comparing.pooling import design_of_samples
 from mallows.rankings.comparisons import Comparisons, details_of, lines_of, with_details
 from mallows.rankings.design_columns import numbered
 from mallows.rankings.joining import joined
-from mallows.rankings.observations import column_name
+from mallows.rankings.observations import column_name, under_design
 from mallows.rankings.query_lists import bare_name, spelled_id
 from mallows.rankings.repeated_columns import FEWEST_JUDGES, prompt_columns, repeated_columns
 
@@ -49,7 +49,7 @@ def one_log(logs: Sequence[Comparisons]) -> tuple[Comparisons, str, list[str]]:
         if (details := details_of(log)).shown_first is None:
             details = replace(details, shown_first=np.ones(len(log), np.bool_))
         parts.append(with_details(replace(log, columns=columns), details))
-    return replace(joined(parts), design=design_of_samples(logs)), column, _prompt_doubts(names, prompts)
+    return under_design(joined(parts), design_of_samples(logs)), column, _prompt_doubts(names, prompts)
 
 
 def _people_column(log: Comparisons) -> str | None:

@@ -35,6 +35,7 @@ from mallows.inference.comparing.pooling import too_few, with_some_weight
 from mallows.inference.topline.measures import Averages
 from mallows.rankings.comparisons import Comparisons, shown_first_of, ties_of
 from mallows.rankings.observations import design_of, rows_of
+from mallows.rankings.reading import reading_details
 from mallows.rankings.repeated_columns import role_of
 
 # Another column may part the questions if it makes this many times as many, leaves this share of the matched votes
@@ -52,8 +53,8 @@ class JudgeHabits:
     name: str
     n: int
     tie_rate: float
-    tie_low: float
-    tie_high: float
+    tie_rate_low: float
+    tie_rate_high: float
     side: SideBias | None
 
 
@@ -66,7 +67,7 @@ class JudgeComparison(TabularResult):
     judges : tuple of JudgeHabits
     agreements : tuple of Concordance
         For every two judges who share a question. The intervals hold together.
-    question : tuple of str
+    id : tuple of str
         The columns that, with the pair of items, make a question. Without any, the pair alone does.
     pvalue, reject, alpha : float or None, bool, float
         For "the judges rate every item alike". `pvalue` is None if that cannot be tested.
@@ -78,7 +79,7 @@ class JudgeComparison(TabularResult):
 
     judges: tuple[JudgeHabits, ...]
     agreements: tuple[Concordance, ...]
-    question: tuple[str, ...]
+    id: tuple[str, ...]
     pvalue: float | None
     reject: bool
     alpha: float
@@ -135,7 +136,7 @@ def compare_judges(
     >>> import mallows
     >>> log = mallows.read("examples/votes.csv")  # simulated
     >>> halves = mallows.compare_judges(log[::2], log[1::2])
-    >>> halves.reject, halves.question, halves.cluster
+    >>> halves.reject, halves.id, halves.cluster
     (False, ('prompt',), ('prompt',))
     """
     logs, alpha = [a, *([] if b is None else [b]), *more], check_probability("alpha", alpha)
@@ -150,7 +151,7 @@ def compare_judges(
     doubts = doubts if id is None else []
     question, panels = question_columns(log, id, column), list[str]()
     others = [name for name in log.columns if name not in (column, *question) and role_of(name) in (None, "prompt")]
-    if cluster == AUTO and not design_of(log).cluster and not (a.reading and "cluster" in a.reading.declined):
+    if cluster == AUTO and not design_of(log).cluster and "cluster" not in reading_details(a.reading).declined:
         log, panels = with_fixed_panels(log, column)
     split = clustered(log, cluster, fixed=column, prompt=question[0] if question else None)
     log, weightless = with_some_weight(split.data)
@@ -172,8 +173,8 @@ def compare_judges(
             name=name,
             n=int(log.counts[members[name]].sum()),
             tie_rate=float(rate.means[0]),
-            tie_low=float(rate.low[0]),
-            tie_high=float(rate.high[0]),
+            tie_rate_low=float(rate.low[0]),
+            tie_rate_high=float(rate.high[0]),
             side=None if name in sideless else side_bias(fits[name].sample, alpha),
         )
         for name, rate in ties.items()
@@ -189,7 +190,7 @@ def compare_judges(
     return JudgeComparison(
         judges=judges,
         agreements=agreements,
-        question=question,
+        id=question,
         pvalue=pvalue,
         reject=reject,
         alpha=alpha,

@@ -10,8 +10,9 @@ from mallows.base.errors import InputError
 from mallows.base.phrases import counted, listing
 from mallows.rankings.design import Clustering, SamplingDesign
 from mallows.rankings.design_columns import with_design
-from mallows.rankings.observations import Observations, Observed, design_of, row_weights
+from mallows.rankings.observations import Observations, Observed, design_in, design_of, row_weights
 from mallows.rankings.query_lists import spelled_id
+from mallows.rankings.reading import reading_details
 from mallows.rankings.rows import Rows
 from mallows.resampling.covariance import FEW_UNITS, Covariance
 
@@ -67,10 +68,10 @@ def design_of_samples(samples: Sequence[Observations]) -> SamplingDesign | None:
     counts = np.concatenate([sample.counts for sample in samples])
     no_lists = Rows.from_flat(1, [], np.zeros(len(counts), np.int64), counts=counts)
     # Those whom a filter left out were sampled all the same.
-    read = [sample.reading.design for sample in samples if sample.reading and sample.reading.design]
+    read = [design for sample in samples if (design := reading_details(sample.reading).design)]
     outside = read[0].of_parts(read).outside if read and list(read[0].unit_names) == names[0] else None
     whole = Observations((), no_lists, columns=columns, reading=samples[0].reading)
-    return with_design(whole, first.weight, first.cluster, first.strata, outside=outside).design
+    return design_in(with_design(whole, first.weight, first.cluster, first.strata, outside=outside))
 
 
 def too_few(names: Sequence[str], groups: Sequence[Covariance], whole: Covariance) -> list[str]:

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from mallows.base.checks import check_between, check_choice, check_probability, generator
-from mallows.base.doubt import Doubt
+from mallows.base.doubt import Doubt, doubts_among
 from mallows.base.errors import InputError
 from mallows.base.phrases import counted
 from mallows.base.result import TabularResult, result
 from mallows.base.types import FloatArray, IntArray, Label, Seed
+from mallows.estimation.weighting import SampleSize
 from mallows.inference.comparing.contrasts import Contrast, shift_contrasts, spread_contrast
 from mallows.inference.comparing.features import Features
 from mallows.inference.comparing.groups import Groups, form_groups
@@ -83,10 +84,9 @@ class TwoSampleTest(MonteCarloVerdict, TabularResult):
         The clearest differences first. The chance that any of either is wrongly marked ``reject`` is at most alpha.
     contrasts : tuple of Contrast
         Which groups are shown to differ, with their sizes: on each of the 12 clearest items and pairs, and in spread.
-    effective_n, clusters
-        As in `groups`, for all of them together.
-    design : str or None
-        The weights, clusters and strata that were allowed for, in words.
+    design : SampleSize or None
+        For data with weights, clusters or strata: their `description`, and the `effective_n` and the number of
+        `clusters` of all the groups together.
     trend : Trend or None
         The slopes, if `by` was tested as a trend. The groups are then bands of it, and there are no contrasts.
     sameness : Sameness or None
@@ -99,9 +99,7 @@ class TwoSampleTest(MonteCarloVerdict, TabularResult):
     items: tuple[ItemShift, ...]
     pairs: tuple[PairShift, ...]
     contrasts: tuple[Contrast, ...]
-    effective_n: float
-    clusters: int | None = None
-    design: str | None = None
+    design: SampleSize | None = None
     trend: Trend | None = None
     sameness: Sameness | None = None
 
@@ -254,7 +252,15 @@ def _studentised_test(groups: Groups, alpha: float, replicates: int | None, rng:
         contrasts = list(found.shift_contrasts(strongest.pvalue, alpha))
         if parts[PARTS.index("spread")].reject:
             contrasts += found.spread_contrast(errors, alpha)
-    notes = too_few(groups.names, errors, whole) if groups.design else []
+    notes, size = [], None
+    if groups.design:
+        # Paired groups are the same people, who count once.
+        distinct = slice(1 if groups.paired else None)
+        people = sum(group.n for group in groups.rows[distinct])
+        effective_n = sum(each.effective_n for each in errors[distinct])
+        notes = too_few(groups.names, errors, whole)
+        caution = next(map(str, doubts_among(notes)), None)
+        size = SampleSize(groups.design.description, people, effective_n, whole.clusters, caution)
     notes += _limit_notes(groups, len(found.items), len(found.pairs))
     return TwoSampleTest(
         statistic=strongest.statistic,
@@ -269,9 +275,7 @@ def _studentised_test(groups: Groups, alpha: float, replicates: int | None, rng:
         items=items,
         pairs=pairs,
         contrasts=tuple(contrasts),
-        effective_n=errors[0].effective_n if groups.paired else sum(each.effective_n for each in errors),
-        clusters=whole.clusters,
-        design=groups.design.description if groups.design else None,
+        design=size,
         trend=found.trend(strongest.pvalue, alpha),
         method=found.method,
     )
@@ -310,7 +314,6 @@ def _permutation_test(
         items=items,
         pairs=pairs,
         contrasts=tuple(contrasts),
-        effective_n=float(groups.sampling.stratum_units.sum()),
         method=f"{'paired ' if paired else ''}permutation test, with no model; Holm's method for items and pairs",
     )
 

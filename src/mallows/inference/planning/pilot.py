@@ -19,7 +19,7 @@ from mallows.base.phrases import counted, listing
 from mallows.base.result import Result, result
 from mallows.base.types import FloatArray, IntArray, Label
 from mallows.estimation.unused_design import MATERIAL_SHARE
-from mallows.estimation.weighting import SampleSize, sample_size
+from mallows.estimation.weighting import SampleSize, sample_size, size_doubts
 from mallows.inference.topline.groups import split_by
 from mallows.inference.topline.measures import measured
 from mallows.rankings.comparisons import Comparisons
@@ -77,7 +77,7 @@ class PilotPlan(Result):
         The gap that decides the number.
     too_close : tuple of Gap
         The gaps that the pilot cannot tell from none. For "compare", `closest` if even that is one.
-    given_n, chance, chance_range
+    given_n, chance, chance_interval
         If a number was given: it, the chance that it reaches the goal, and a 95% range for that chance.
     pilot_n : int
         The people in the pilot.
@@ -97,7 +97,7 @@ class PilotPlan(Result):
     too_close: tuple[Gap, ...]
     given_n: int | None
     chance: float | None
-    chance_range: tuple[float, float] | None
+    chance_interval: tuple[float, float] | None
     pilot_n: int
     design: SampleSize | None
     # The least N of each draw, sorted: a row each for the widest gaps, the pilot's own, and the narrowest.
@@ -151,7 +151,7 @@ def pilot_plan(
 
     fixed = [] if by is None else [column_name(pilot, by, "to group by")]
     size, chances = sample_size(pilot), None if n is None else _chances(found.needs, np.array([n]))[:, 0].tolist()
-    doubts = [*design_doubts(pilot, would_change, fixed=fixed), *(size.doubts if size else ())]
+    doubts = [*design_doubts(pilot, would_change, fixed=fixed), *size_doubts(size)]
     return PilotPlan(
         goal=goal,
         n=middle,
@@ -165,7 +165,7 @@ def pilot_plan(
         too_close=found.too_close,
         given_n=n,
         chance=chances[1] if chances else None,
-        chance_range=(chances[2], chances[0]) if chances else None,
+        chance_interval=(chances[2], chances[0]) if chances else None,
         pilot_n=pilot.n,
         design=size,
         method="mean places, resampled from the pilot's jackknife covariance; no model (approximate)",

@@ -12,6 +12,7 @@ from mallows.base.errors import InputError
 from mallows.base.phrases import listing
 from mallows.base.result import TabularResult, result
 from mallows.base.types import BoolArray, FloatArray, IntArray, Label, Seed
+from mallows.estimation.weighting import SampleSize
 from mallows.inference.comparing.scope import SCOPES, Scope
 from mallows.inference.comparing.unused import verdict_doubts
 from mallows.inference.reference import ReferenceLike, as_reference
@@ -66,8 +67,8 @@ class BiasTest(MonteCarloVerdict, TabularResult):
         The side of the middle of that range on which `observed` lies.
     members : tuple of Member
         The group's items, those that fell furthest first.
-    effective_n, clusters
-        How many independent people of equal weight the data is worth, and its clusters or None.
+    design : SampleSize or None
+        For data with weights, clusters or strata: their `description`, the `effective_n` and the number of `clusters`.
     """
 
     n: int
@@ -82,8 +83,7 @@ class BiasTest(MonteCarloVerdict, TabularResult):
     allowed: tuple[float, float]
     direction: str
     members: tuple[Member, ...]
-    effective_n: float
-    clusters: int | None
+    design: SampleSize | None
 
     def _records(self) -> Sequence[Member]:
         return self.members
@@ -232,8 +232,7 @@ def _test(
         allowed=(float(ends[0]), float(ends[1])),
         direction="better" if is_better else "worse",
         members=_member_rows(null, is_member, places, ranked),
-        effective_n=null.effective_n,
-        clusters=null.clusters,
+        design=null.sample_size,
         method=null.method,
     )
 

@@ -4,9 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from mallows.base.doubt import doubts_among
 from mallows.base.errors import InputError
 from mallows.base.phrases import listing
 from mallows.base.types import BoolArray, FloatArray
+from mallows.estimation.weighting import SampleSize
 from mallows.inference.comparing.features import merge_rows
 from mallows.inference.comparing.groups import Groups, on_same_items
 from mallows.inference.comparing.pooling import design_of_samples, too_few, with_some_weight
@@ -26,8 +28,8 @@ _NAMES = ["the data", "the baseline"]
 class AgainstBaseline:
     """Earlier rankings, with no model: people are shuffled between the two. The members are as in `AgainstModel`.
 
-    Under a design, the difference is studentised as in `compare`. `totals` then sets `method`, `effective_n` and
-    `clusters`, which depend on the rows that rank the group.
+    Under a design, the difference is studentised as in `compare`. `totals` then sets `method` and `sample_size`,
+    which depend on the rows that rank the group.
     """
 
     affordable, slack, miss = np.inf, 0.0, 0.0
@@ -41,8 +43,7 @@ class AgainstBaseline:
         self.weights, self._old_weights = (row_weights(each) if each.design else None for each in (data, baseline))
         self.ranked = item_scores(self._baseline, np.add, self._old_weights)[1]
         self.method = "permutation test against the baseline, with no model"
-        self.effective_n = float(data.n)
-        self.clusters: int | None = None
+        self.sample_size: SampleSize | None = None
         self._notes = [*lone, *left_out, *old_left_out, *dict.fromkeys((*data.notes, *baseline.notes))]
 
     def scores(self, score: Score) -> FloatArray:
@@ -78,11 +79,10 @@ class AgainstBaseline:
         values = (totals / np.where(ranked > 0, ranked, np.nan))[:, None]
         design = replace(groups.sampling, weights=groups.sampling.person_weights(counts) * ranked)
         errors = [weighted_means(values[at], design.take(at), counts[at])[1] for at in map(np.flatnonzero, sides)]
-        self.effective_n, self.clusters = errors[0].effective_n, errors[0].clusters
-        self._notes[:0] = [
-            *too_few(_NAMES, errors, weighted_means(values, design, counts)[1]),
-            f"The test allows for {design.description}.",
-        ]
+        notes, own = too_few(_NAMES, errors, weighted_means(values, design, counts)[1]), errors[0]
+        caution = next(map(str, doubts_among(notes)), None)
+        self.sample_size = SampleSize(design.description, self.rows.n, own.effective_n, own.clusters, caution)
+        self._notes[:0] = [*notes, f"The test allows for {design.description}."]
         units = UnitShuffles.of(values, sides[0].astype(np.float64), design, counts)
         if units is None:
             gap = Gaps.between(values, sides, design, counts)

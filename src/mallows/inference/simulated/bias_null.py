@@ -73,15 +73,14 @@ class AgainstModel:
         How far short of the data's total a replicate may fall, and still count as reaching it.
     miss : float
         The chance that the true centre lies beyond those tried, on one side. It is added to that side's p-value.
-    weights, effective_n, clusters
+    weights, sample_size
         What a sampling design would set. A model takes none.
     """
 
-    weights = clusters = None
+    weights = sample_size = None
 
     def __init__(self, data: Rankings, reference: Reference, alpha: float, rng: np.random.Generator) -> None:
         self._data, self._reference, self._model = data, reference, reference.model
-        self.effective_n = float(data.n)
         rows, place = rows_around(data, self._model.center)
         self.rows, self.labels = rows.renumbered(place, rows.size), self._model.center
         self._template = Template.of(self.rows)

@@ -115,9 +115,9 @@ class Topline(TabularResult):
         return self.rows
 
     @property
-    def questions(self) -> list[str | None]:
+    def questions(self) -> tuple[str | None, ...]:
         """Their names, or None alone for a single one."""
-        return list(dict.fromkeys(group.question for group in self.groups))
+        return tuple(dict.fromkeys(group.question for group in self.groups))
 
 
 def shown_winners(topline: Topline, question: str | None) -> list[RuleWinners]:

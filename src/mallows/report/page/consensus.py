@@ -63,7 +63,7 @@ def consensus_section(found: Analyses) -> Section:
 
 def _followers(consensus: Consensus, claims: Claims) -> list[str]:
     """The head of the order, as an order of this data and no more."""
-    if claims.is_leaderless or (claims.split and claims.first is None):
+    if claims.leaderless or (claims.split and claims.first is None):
         return []
     if claims.first != consensus.order[0]:
         if claims.first is None and 0 < len(claims.contenders) <= MOST_NAMED < len(consensus.order):
@@ -119,7 +119,7 @@ def _shows_a_pattern(consensus: Consensus | None) -> bool:
     if consensus is None:
         return False
     is_narrowed = any((row.low, row.high) != (1, len(consensus.order)) for row in consensus.places)
-    return consensus.claims.is_cycle_shown or (is_narrowed and not consensus.claims.is_too_few)
+    return consensus.claims.cycle_shown or (is_narrowed and consensus.simultaneous)
 
 
 def agreement_section(found: Analyses) -> Section:

@@ -100,7 +100,7 @@ def _of_consensus(found: Consensus, notes: Sequence[str]) -> _Standings:
         level = f"about {level}; effective sample size {found.design.effective_n:,.0f}"
     if is_unsettled(notes):
         title, level = "The order as the data was read", "a doubt about the data could change them"
-    elif claims.is_leaderless:
+    elif claims.leaderless:
         title = "No item is first: majorities run in a circle"
     elif claims.split and claims.first is None:
         title = "Opinion is divided"

@@ -64,7 +64,7 @@ def describe_bias_test(test: BiasTest) -> Answer:
         tables=[TextTable(title, ("Item", "Place", "Expected", "Places lost"), rows, numeric=(1, 2, 3))],
         figures=[
             ("Data", f"{counted(test.n, 'ranking')}; a group of {counted(len(test.members), 'item')}"),
-            *design_figures(test.n, test.effective_n, test.clusters),
+            *design_figures(test.design),
             (tested, f"{number(test.observed)}; {allowed}, {100 * (1 - test.alpha):.10g}% of the time"),
             *simulated_figures(test),
         ],

@@ -6,7 +6,7 @@ import numpy as np
 
 from mallows.base.phrases import counted, listing, printable, spell_order, spell_places
 from mallows.base.types import Label
-from mallows.estimation.claims import Claims
+from mallows.estimation.claims import Claims, withheld
 from mallows.estimation.consensus import MOST_OTHERS, Consensus, open_others
 from mallows.estimation.weighting import SampleSize
 from mallows.report.answer import TextTable
@@ -18,7 +18,7 @@ _MOST_GROUPS = 5
 
 def standing_claims(consensus: Consensus, notes: Sequence[str] = ()) -> Claims:
     """Its claims, less any that a doubt among the `notes` of the result around it withholds."""
-    return consensus.claims.withheld() if is_unsettled(notes) else consensus.claims
+    return withheld(consensus.claims) if is_unsettled(notes) else consensus.claims
 
 
 def consensus_findings(consensus: Consensus, notes: Sequence[str] = (), noun: str = "ranking") -> list[str]:
@@ -53,9 +53,9 @@ def settled_finding(consensus: Consensus, notes: Sequence[str] = ()) -> str:
     if is_unsettled((*notes, *consensus.notes)):
         return "While the caution above stands, no place counts as settled. Ranges take the data as it was read."
     is_blank = all((row.low, row.high) == (1, size) for row in consensus.places)
-    if claims.is_too_few and is_blank:
+    if not consensus.simultaneous and is_blank:
         return f"With {level} confidence, no part of this order is settled. So few rankings can settle little."
-    if claims.is_too_few:
+    if not consensus.simultaneous:
         return f"With so few rankings, each item's range of places has {level} confidence on its own, not all at once."
     if len(claims.settled) == size:
         return f"With {level} confidence, every place is settled."
@@ -121,7 +121,7 @@ def spell_proof(consensus: Consensus) -> str:
 
 def order_finding(consensus: Consensus, claims: Claims) -> str:
     """The order, which is not called a consensus where the claims show that there is none."""
-    is_contested = claims.is_leaderless or (claims.split is not None and claims.first is None)
+    is_contested = claims.leaderless or (claims.split is not None and claims.first is None)
     name = "The nearest thing to a consensus" if is_contested else "The consensus"
     return f"{name}, best first, is {spell_consensus(consensus)}."
 

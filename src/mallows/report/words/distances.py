@@ -6,8 +6,9 @@ from mallows.base.phrases import spell_order
 from mallows.estimation.distance_fit import DistanceFit
 from mallows.inference.exact.regions import accepted
 from mallows.inference.exact.spread import SpreadTest
-from mallows.inference.model_comparison import ModelComparison
+from mallows.inference.model_comparison import ModelComparison, ModelScore
 from mallows.models.distance_mallows import distance_of, totals_of
+from mallows.models.family import DISTANCES
 from mallows.report.answer import Answer, TextTable
 from mallows.report.words.agreement import data_figure, spell_p, spread_figure, verdict_figures
 from mallows.report.words.detectable import detectable_findings, spell_apart
@@ -77,16 +78,20 @@ def describe_distance_test(test: SpreadTest) -> Answer:
     return Answer(findings=findings, figures=[*figures, *verdict_figures(test)], notes=test.notes)
 
 
+def _title(score: ModelScore) -> str:
+    return DISTANCES[score.name].title if score.name in DISTANCES else "Plackett–Luce"
+
+
 def _comparison_finding(compared: ModelComparison) -> str:
     best, *others = compared.models
     if not compared.beats_uniform:
         return "No model is shown to predict held-out rankings better than a random guess, so none stands out."
     if not any(one.worse for one in others):
         return f"These rankings do not tell the {len(compared.models)} models apart: every gap could be chance."
-    lead = f"Of {len(compared.models)} models, the {best.title} model predicts held-out rankings best: {best.slip}."
-    if best.model != "kendall":
+    lead = f"Of {len(compared.models)} models, the {_title(best)} model predicts held-out rankings best: {best.slip}."
+    if best.name != "kendall":
         lead = f"That test is of the model with Kendall's distance. {lead}"
-    level = [one.title for one in others if not one.worse]
+    level = [_title(one) for one in others if not one.worse]
     if not level:
         return f"{lead} Its lead over each of the others is beyond chance. That does not show that it fits."
     names = level[0] if len(level) == 1 else f"{', '.join(level[:-1])} and {level[-1]}"
@@ -96,10 +101,10 @@ def _comparison_finding(compared: ModelComparison) -> str:
 def with_comparison(answer: Answer, compared: ModelComparison) -> Answer:
     """The answer of a check, followed by the ranking of the models."""
     best, *others = compared.models
-    rows = [(best.title, f"{best.log_likelihood:.3f}", "", "", best.slip)]
+    rows = [(_title(best), f"{best.log_likelihood:.3f}", "", "", best.slip)]
     for one in others:
         gap = f"{one.gap:.3f} ± {one.se:.3f}"
-        rows.append((one.title, f"{one.log_likelihood:.3f}", gap, "yes" if one.worse else "no", one.slip))
+        rows.append((_title(one), f"{one.log_likelihood:.3f}", gap, "yes" if one.worse else "no", one.slip))
     title = f"Models, by held-out log-likelihood per ranking (a random guess scores {compared.uniform:.3f})"
     table = TextTable(title, ("Model", "Score", "Gap ± error", "Beyond chance", "Kind of slip"), rows, numeric=(1, 2))
     return replace(

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 
+from mallows.base.doubt import Advice
 from mallows.base.shell import running_arguments, with_flags
 from mallows.elicitation.engine import StudyEngine
 from mallows.elicitation.outcome import Elicitation
 from mallows.elicitation.settings import MAX_TOLERANCE
 from mallows.elicitation.strategies.confirm import Confirm
-from mallows.report.answer import Advice
 from mallows.report.words.study import FIRST_TOLERANCE, two_figures
 
 _ONLY_LOOKING = ("--status", "--estimate", "--undo")

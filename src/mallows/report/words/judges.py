@@ -72,7 +72,7 @@ def _tables(compared: JudgeComparison) -> list[TextTable]:
         (
             judge.name,
             f"{judge.n:,}",
-            _interval(judge.tie_rate, judge.tie_low, judge.tie_high),
+            _interval(judge.tie_rate, judge.tie_rate_low, judge.tie_rate_high),
             _interval(judge.side.share, judge.side.low, judge.side.high) if judge.side else "not known",
         )
         for judge in compared.judges
@@ -98,8 +98,8 @@ def _tables(compared: JudgeComparison) -> list[TextTable]:
 
 def describe_judges(compared: JudgeComparison) -> Answer:
     """Whether the judges agree, what they rate differently, and which lean to a side."""
-    question = f"a pair of items with the same {listing(compared.question)}"
-    if not compared.question:
+    question = f"a pair of items with the same {listing(compared.id)}"
+    if not compared.id:
         question = "a pair of items; to match prompts too, name their column with --id"
     clusters = listing(compared.cluster) if compared.cluster else "nothing: the votes are taken as independent"
     return Answer(

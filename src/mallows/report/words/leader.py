@@ -29,20 +29,20 @@ def leader_sentences(consensus: Consensus, claims: Claims, noun: str) -> list[st
     if claims.first is not None:
         how = "it beats every other item head to head" if noun == "ranking" else "it is better than every other item"
         sentences = [f"{level}, {claims.first!r} is first: {how}."]
-    elif claims.is_leaderless:
+    elif claims.leaderless:
         sentences = [f"{level}, no item is first: each one loses to another."]
     else:
         sentences = _open_lead(consensus, claims, noun)
     if claims.cycle:
         sentences.append(_cycle(claims))
-    if claims.split and claims.n and not claims.is_cycle_shown:
+    if claims.split and claims.n and not claims.cycle_shown:
         sentences.append(_split(claims.split, claims.n, consensus.order[0], claims.first is None))
     return sentences
 
 
 def _open_lead(consensus: Consensus, claims: Claims, noun: str) -> list[str]:
     sentences = [_contenders(claims.contenders, len(consensus.order))] if claims.contenders else []
-    is_explained = claims.cycle or claims.split or claims.is_too_few
+    is_explained = claims.cycle or claims.split or not consensus.simultaneous
     if claims.ties and claims.ties[0][0] == consensus.order[0]:
         sentences.append(f"{listing(claims.ties[0])} tie at the top: head to head, they are exactly level.")
     elif claims.contenders and claims.closest and not is_explained and noun == "ranking":
@@ -75,7 +75,7 @@ def _cycle(claims: Claims) -> str:
     if len(links) > _MOST_LINKS:
         links[_MOST_LINKS - 2 : -1] = [f"{len(links) - _MOST_LINKS + 1:,} more wins follow"]
     chain = f"{', '.join(links[:-1])}, and {links[-1]}"
-    if claims.is_cycle_shown:
+    if claims.cycle_shown:
         return f"Majorities run in a circle: {chain}. No order can follow them all."
     return f"In this sample, though perhaps by chance, majorities run in a circle: {chain}."
 

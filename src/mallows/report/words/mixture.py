@@ -40,9 +40,9 @@ def spell_camp(camp: Camp) -> str:
     text = f"Camp {camp.camp} puts {camp.pair[0]!r} before {camp.pair[1]!r} in {_share(kept, ordered)} of {base}"
     if ordered_outside:
         text += f", against {_share(kept_outside, ordered_outside)} of the {ordered_outside:,} others that order them"
-    if camp.first is None:
+    if camp.favorite_n is None:
         return f"{text}."
-    return f"{text}. Its most common first choice is {camp.favorite!r}, in {camp.first:,} of {camp.n:,}."
+    return f"{text}. Its most common first choice is {camp.favorite!r}, in {camp.favorite_n:,} of {camp.n:,}."
 
 
 def camps_table(camps: Camps) -> TextTable:
@@ -72,7 +72,7 @@ def _why_not(camps: Camps, mixture: Mixture) -> str:
     """Why the groups of the mixture are no camps."""
     groups = len(mixture.groups)
     why = "their majorities do not clearly disagree on any pair of items"
-    if not camps.is_rejected:
+    if not camps.reject:
         why = "the test does not tell them from one population whose tastes scatter around one average"
     text = f"The rankings can be described by {groups} groups, but {why}. {_UNSEEN}"
     return f"{text} To see that description anyway, add --groups {groups}." if is_chosen_by_bic(mixture) else text

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from mallows.base.phrases import spell_pvalue
+from mallows.estimation.weighting import SampleSize
 from mallows.inference.simulated.monte_carlo import CombinedPart, MonteCarloVerdict
 from mallows.report.words.agreement import verdict_figures
 
@@ -20,9 +21,9 @@ def simulated_figures(
     return [*rows, ("Replicates", f"{test.replicates:,}"), *verdict_figures(test)]
 
 
-def design_figures(n: int, effective_n: float, clusters: int | None) -> list[tuple[str, str]]:
-    """What a design leaves of `n` rankings. Nothing, if they are independent and of equal weight."""
-    if clusters is None and effective_n == n:
+def design_figures(size: SampleSize | None) -> list[tuple[str, str]]:
+    """What a design leaves of the rankings. Nothing, if they are independent and of equal weight."""
+    if size is None or (size.clusters is None and size.effective_n == size.n):
         return []
-    figures = [("Effective sample size", f"{effective_n:,.0f} of {n:,}")]
-    return [*figures, ("Clusters", f"{clusters:,}")] if clusters else figures
+    figures = [("Effective sample size", f"{size.effective_n:,.0f} of {size.n:,}")]
+    return [*figures, ("Clusters", f"{size.clusters:,}")] if size.clusters else figures

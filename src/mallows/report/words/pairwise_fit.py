@@ -62,7 +62,7 @@ def order_findings(fit: PairwiseFit) -> Iterator[str]:
 def order_figures(fit: PairwiseFit) -> list[tuple[str, str]]:
     """The figures of the fit's own order, to stand beside those of its ratings."""
     _, (spread, phi), upsets, (_, method) = describe_order(fit).figures
-    if fit.has_interval and fit.ratings and fit.ratings.clusters and not fit.design:
+    if fit.has_interval and fit.ratings and fit.ratings.clustering and not fit.design:
         phi += "; this takes the votes as independent"
     name = "Fewest upsets" if fit.method.startswith("Kemeny") else "Order"
     return [(name, spell_order(fit.model.center)), upsets, (spread, phi), ("Method for these", method)]
@@ -71,7 +71,7 @@ def order_figures(fit: PairwiseFit) -> list[tuple[str, str]]:
 def order_notes(fit: PairwiseFit) -> list[str]:
     """The notes on the spread and the search. Those on places are left out, since the ratings have their own."""
     told = {*(fit.consensus.notes if fit.consensus else ()), *fit.doubts}
-    if fit.ratings and fit.ratings.clusters:
+    if fit.ratings and fit.ratings.clustering:
         told.add(INDEPENDENT)
     return [note for note in fit.notes if note not in told]
 

@@ -20,8 +20,8 @@ def spell_goal(plan: PilotPlan) -> str:
 def describe_pilot_plan(plan: PilotPlan) -> Answer:
     """How many people to ask, how sure that number is, and which gap decides it."""
     findings = [_size(plan), _evidence(plan)]
-    if plan.chance is not None and plan.chance_range and plan.given_n:
-        low, high = map(_chance, plan.chance_range)
+    if plan.chance is not None and plan.chance_interval and plan.given_n:
+        low, high = map(_chance, plan.chance_interval)
         findings.insert(
             0,
             f"With {counted(plan.given_n, 'person', 'people')}, the chance to {spell_goal(plan)} is "

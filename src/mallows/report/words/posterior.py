@@ -48,6 +48,7 @@ def describe_posterior(found: Posterior) -> Answer:
         )
         for row, following in zip_longest(found.places, found.order[1:])
     ]
+    alpha = found.draws()["alpha"].mean()
     header = ("Item", "Mean place", "95% range", "First", f"Top {found.top_places}", "Before the next")
     cut = f" (the first {_MOST_LISTED} of {size:,}; --json has all)" if size > _MOST_LISTED else ""
     r_hat = f"{found.r_hat:.3f}" if math.isfinite(found.r_hat) else "infinite"
@@ -65,7 +66,7 @@ def describe_posterior(found: Posterior) -> Answer:
                 "Spread phi",
                 f"{found.phi_mean:.4g} (95% credible interval {low:.4g} to {high:.4g}); 0 is unanimous, 1 is random",
             ),
-            ("Other scales", f"theta {found.alpha.mean() / size:.4g}, alpha {found.alpha.mean():.4g} (BayesMallows)"),
+            ("Other scales", f"theta {alpha / size:.4g}, alpha {alpha:.4g} (BayesMallows)"),
             ("Prior", found.prior),
             ("Chains", f"R-hat {r_hat}; worth {found.effective_size:,.0f} independent draws{accuracy}"),
             ("Method", found.method),

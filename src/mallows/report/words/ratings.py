@@ -43,9 +43,9 @@ def describe_ratings(rated: Ratings) -> Answer:
 def verdict(rated: Ratings) -> str:
     """Who is first and how much is settled; and if more is known of the clusters in the data, that too."""
     sentences = [*leader_sentences(rated), _settled_sentence(rated)]
-    if rated.clusters and (places := _places_in_data(rated)):
-        cost, top = rated.clusters, places[0]
-        these = " and ".join(counted(size, noun) for size, noun in zip(cost.sizes, cost.nouns, strict=True))
+    if rated.clustering and (places := _places_in_data(rated)):
+        cost, top = rated.clustering, places[0]
+        these = " and ".join(counted(size, noun) for size, noun in zip(cost.sizes, cost.roles, strict=True))
         standing = "is first" if top.high == 1 else f"is among the first {top.high:,}"
         settled = (
             f", and {counted(cost.settled_without or 0, 'pair')} {'is' if cost.settled_without == 1 else 'are'} settled"
@@ -62,8 +62,8 @@ def _places_in_data(rated: Ratings) -> tuple[Place, ...]:
 
     They are where they settle more, and the clusters are prompts or judges, which may be all that is of interest.
     """
-    cost = rated.clusters
-    if cost is None or not set(cost.nouns) <= {"prompt", "judge"} or _is_unsettled(rated):
+    cost = rated.clustering
+    if cost is None or not set(cost.roles) <= {"prompt", "judge"} or _is_unsettled(rated):
         return ()
     if (cost.widening or 0) < _NOTABLE_WIDENING:
         return ()
@@ -71,7 +71,7 @@ def _places_in_data(rated: Ratings) -> tuple[Place, ...]:
 
 
 def _kinds(cost: ClusterCost) -> str:
-    return " and ".join(dict.fromkeys(f"{noun}s" for noun in cost.nouns))
+    return " and ".join(dict.fromkeys(f"{noun}s" for noun in cost.roles))
 
 
 def _is_unsettled(rated: Ratings) -> bool:
@@ -124,10 +124,10 @@ def _settled_sentence(rated: Ratings) -> str:
 
 def cluster_finding(rated: Ratings, *, advises: bool = True) -> Iterator[str]:
     """What the rows were clustered by, and what that costs. If it `advises`, it ends with the way to undo it."""
-    if (cost := rated.clusters) is None:
+    if (cost := rated.clustering) is None:
         return
-    units = " and ".join(counted(size, noun) for size, noun in zip(cost.sizes, cost.nouns, strict=True))
-    if cost.nouns == ("line",):
+    units = " and ".join(counted(size, noun) for size, noun in zip(cost.sizes, cost.roles, strict=True))
+    if cost.roles == ("line",):
         yield f"The {counted(rated.n, rated.unit)} come from {units} of the file, and those of one line count together."
         return
     kinds = _kinds(cost)
@@ -179,7 +179,9 @@ def next_finding(rated: Ratings) -> Iterator[str]:
     """The comparisons that would tell most."""
     if rated.next_pairs:
         pairs = "; ".join(f"{one!r} with {other!r}" for one, other in rated.next_pairs[:3])
-        where = f", on new {rated.clusters.nouns[0]}s" if rated.clusters and rated.clusters.nouns != ("line",) else ""
+        where = (
+            f", on new {rated.clustering.roles[0]}s" if rated.clustering and rated.clustering.roles != ("line",) else ""
+        )
         yield f"To narrow the ranges most, compare next{where}: {pairs}."
 
 
@@ -197,8 +199,8 @@ def board_tables(rated: Ratings, title: str, most: int | None) -> list[TextTable
     level, tables = f"{100 * rated.confidence:g}%", []
     in_data = {row.item: spell_places(row.low, row.high) for row in _places_in_data(rated)}
     ranges = ["Could be (as read)" if _is_unsettled(rated) else "Could be"]
-    if rated.clusters and in_data:
-        ranges.append(f"On these {rated.clusters.nouns[0]}s")
+    if rated.clustering and in_data:
+        ranges.append(f"On these {rated.clustering.roles[0]}s")
     header = ("Place", "Item", "Rating", f"{level} interval", *ranges, "Win rate", f"{rated.unit.capitalize()}s")
     parts = _connected_rows(rated)
     for number, rows in enumerate(parts[:_MOST_GROUPS] if most else parts, 1):
@@ -238,7 +240,7 @@ def _figures(rated: Ratings) -> Iterator[tuple[str, str]]:
     together = "all at once" if rated.simultaneous else "each on its own"
     yield "Ranges", f"{100 * rated.confidence:g}% confidence, {together}; each rating's interval holds on its own"
     if rated.check:
-        is_weak = rated.clusters and min(rated.clusters.sizes) < FEW_UNITS and not rated.check.reject
+        is_weak = rated.clustering and min(rated.clustering.sizes) < FEW_UNITS and not rated.check.reject
         weakness = ", but so few clusters can show little" if is_weak else ""
         yield "Test of one scale", f"p = {spell_pvalue(rated.check.pvalue)}{weakness}"
     yield "Log-likelihood", f"{rated.log_likelihood:,.3f}"

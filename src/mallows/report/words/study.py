@@ -2,13 +2,14 @@
 
 import math
 
+from mallows.base.doubt import Advice
 from mallows.base.phrases import counted, listing, spell_order
 from mallows.base.shell import rerun
 from mallows.elicitation.forecast import Outlook
 from mallows.elicitation.journal.header import StudyHeader
 from mallows.elicitation.outcome import Elicitation
 from mallows.formats.outputs import sharing_an_input
-from mallows.report.answer import Advice, Answer
+from mallows.report.answer import Answer
 
 # The tolerance that is suggested first. It frees pairs that are closer than 55 to 45.
 FIRST_TOLERANCE = 0.05

@@ -131,7 +131,11 @@ def _tables(test: TwoSampleTest) -> list[TextTable]:
 
     named = {name for contrast in test.contrasts for name in contrast.groups}
     listed = sorted(range(len(test.groups)), key=lambda at: test.groups[at].name not in named)[:_MOST_GROUPS]
-    sizes = ["Rankings", *(["Effective"] if test.design else []), *(["Clusters"] if test.clusters else [])]
+    sizes = [
+        "Rankings",
+        *(["Effective"] if test.design else []),
+        *(["Clusters"] if test.design and test.design.clusters else []),
+    ]
     rows = []
     for at in sorted(listed):
         group = test.groups[at]
@@ -173,10 +177,7 @@ def describe_two_sample_test(test: TwoSampleTest) -> Answer:
             verdict = f"Among only the {len(test.sameness.moves):,} items compared: {verdict[0].lower()}{verdict[1:]}"
         findings.insert(0, verdict)
         tables.append(moves_table(test.sameness, test.alpha))
-    people = test.groups[0].n if test.paired else sum(group.n for group in test.groups)
-    figures = (
-        [("Allows for", test.design), *design_figures(people, test.effective_n, test.clusters)] if test.design else []
-    )
+    figures = [("Allows for", test.design.description), *design_figures(test.design)] if test.design else []
     return Answer(
         findings=findings,
         tables=tables,
