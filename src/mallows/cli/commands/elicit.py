@@ -204,6 +204,9 @@ def _ask_program(request: "StudyRequest", program: CommandFlags, model: ModelJud
     judge.prompt = source.study.header.prompt
     try:
         _show_outlook(source.study, "command")
+        own = sum(not answer.is_spare for answer in source.study.given_by(name))
+        if others := source.study.comparisons - own:
+            say(f"Another judge gave {counted(others, 'answer')} here. The result is about the judges together.\n")
         retries = 2 if program.retries is None else program.retries
         judge_by_program(source, judge, jobs=program.jobs or 1, retries=retries)
     except KeyboardInterrupt:

@@ -41,11 +41,18 @@ class JudgeError(InputError):
         The seconds for which the judge asked to be left alone.
     is_lasting : bool
         Whether the same call would fail again, so that it is not worth a retry.
+    is_general : bool
+        Whether the cause is known to lie elsewhere than in the question, as with a wrong key.
+    question : Question, ExampleQuestion, ListQuestion or None
+        The one that was given up, once a run has.
     """
 
-    def __init__(self, message: str, *, wait: float | None = None, is_lasting: bool = False) -> None:
+    def __init__(
+        self, message: str, *, wait: float | None = None, is_lasting: bool = False, is_general: bool = False
+    ) -> None:
         super().__init__(message)
-        self.wait, self.is_lasting = wait, is_lasting
+        self.wait, self.is_lasting, self.is_general = wait, is_lasting, is_general
+        self.question: AnyQuestion | None = None
 
 
 class Judgment(NamedTuple):

@@ -10,7 +10,7 @@ import urllib.request
 from datetime import UTC
 from email.utils import parsedate_to_datetime
 from typing import Any, NamedTuple
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from mallows.base.checks import check_between
 from mallows.base.errors import InputError
@@ -25,6 +25,13 @@ LONGEST_WAIT = 600
 _PASSING = (408, 409, 425, 429)
 # A shorter key is a placeholder such as "x" or "none", and hiding it would garble the text around it.
 _SHORTEST_SECRET = 6
+# An endpoint may echo a key cut short, masked or escaped, so any run of this many of its characters is hidden.
+_SECRET_RUN = 8
+# What a key in an address looks like: a parameter with such a name, or the commonest kind of key.
+_KEY_IN_ADDRESS = re.compile(r"(?i)[?&#;][^=&]*(key|token|secret|pass|pwd|sig|auth|code)[^=&]*=|[/=?]sk-[\w-]{16}")
+# Servers' words for a reply that a limit on tokens ended, and for one that something else broke off.
+_CUT = ("length", "model_length", "max_tokens", "max_output_tokens", "model_context_window_exceeded")
+_BROKEN_OFF = re.compile(r"filter|safety|refusal|guardrail|recitation|prohibited|error|abort|cancel|insufficient")
 _EXAMPLE = "Give the endpoint's base, such as http://localhost:8080/v1"
 
 
@@ -56,6 +63,8 @@ class Endpoint:
             raise InputError("--key-variable names no variable that is set. Give the name of one, and not the key.")
         if not re.fullmatch(r"[ -~]*", self._key):
             raise InputError(f"The key in {self._variable} holds a line break or a character beyond ASCII. Mend it.")
+        if len(self._key) >= _SECRET_RUN and self._key in "".join(urlsplit(unquote(url))[2:]):
+            raise InputError(f"The address in --llm holds the key. Take it out: it is sent from {self._variable}.")
         self._opener = urllib.request.build_opener(_NoRedirects)
 
     def complete(self, request: dict[str, Any]) -> Completion:
@@ -64,14 +73,19 @@ class Endpoint:
         try:
             reply = json.loads(body)
             choice, usage = reply["choices"][0], reply.get("usage") or {}
-            text = _text_of(choice["message"].get("content") or choice["message"].get("refusal") or "")
+            text, refusal = _text_of(choice["message"].get("content") or ""), choice["message"].get("refusal")
             tokens = usage.get("total_tokens")
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             raise JudgeError(
-                f"The endpoint's reply is not a chat completion: {self._quoted(body)} {_EXAMPLE}"
+                f"The endpoint's reply is not a chat completion: {self._quoted(body)} {_EXAMPLE}", is_general=True
             ) from None
+        ending = str(choice.get("finish_reason")).lower()
+        if refusal:
+            raise JudgeError(f"The model refused to judge: {self._quoted(str(refusal).encode(errors='replace'))}")
+        if _BROKEN_OFF.search(ending):
+            raise JudgeError(f"The endpoint broke the model's reply off, for the reason {self._hidden(ending)!r:.80}.")
         is_count = type(tokens) is int and tokens >= 0
-        return Completion(self._hidden(text), choice.get("finish_reason") == "length", tokens if is_count else None)
+        return Completion(self._hidden(text), ending in _CUT, tokens if is_count else None)
 
     def _post(self, content: bytes) -> bytes:
         headers = {"Content-Type": "application/json", "User-Agent": "mallows"}
@@ -88,34 +102,48 @@ class Endpoint:
         except (OSError, http.client.HTTPException) as error:
             cause = getattr(error, "reason", error) if isinstance(error, urllib.error.URLError) else error
             if isinstance(cause, TimeoutError):
-                problem = f"The model did not answer within {self._timeout:g} seconds. Raise --timeout."
-            else:
-                problem = f"The endpoint cannot be reached: {self._hidden(str(cause))}. Check --llm, and the server."
-            raise JudgeError(problem) from None
+                raise JudgeError(
+                    f"The model did not answer within {self._timeout:g} seconds. Raise --timeout."
+                ) from None
+            problem = f"The endpoint cannot be reached: {self._hidden(str(cause))}. Check --llm, and the server."
+            raise JudgeError(problem, is_general=True) from None
 
     def _refusal(self, status: int, retry_after: str | None, body: bytes) -> JudgeError:
         opening = f"The endpoint answered {status}"
+        problem, wait = f"{opening}: {self._quoted(body)}", seconds_to_wait(retry_after)
         if status == 401:
             # Its own words are left out, since they often quote a part of the key.
             remedy = f"It refused the key in {self._variable}" if self._key else f"Put its key in {self._variable}"
-            return JudgeError(f"{opening}. {remedy}.", is_lasting=True)
-        if status < 400:
-            return JudgeError(f"{opening}, a redirect, which is not followed. Give the final address.", is_lasting=True)
-        problem = f"{opening}: {self._quoted(body)}"
-        if status < 500 and status not in _PASSING:
-            return JudgeError(problem + (" Check --llm and --model." if status == 404 else ""), is_lasting=True)
-        wait = seconds_to_wait(retry_after)
-        if wait is not None and wait > LONGEST_WAIT:
-            return JudgeError(f"{problem} It asks for a wait of {wait / 60:,.0f} minutes.", is_lasting=True)
-        return JudgeError(problem, wait=wait)
+            problem = f"{opening}. {remedy}."
+        elif status < 400:
+            problem = f"{opening}, a redirect, which is not followed. Give the final address."
+        elif status == 404:
+            problem += " Check --llm and --model."
+        elif status < 500 and status not in _PASSING:
+            # A text that is too long, or that a filter stops, is refused in this way.
+            return JudgeError(problem, is_lasting=True)
+        elif wait is None or wait <= LONGEST_WAIT:
+            return JudgeError(problem, wait=wait, is_general=status == 429)
+        else:
+            problem += f" It asks for a wait of {wait / 60:,.0f} minutes."
+        return JudgeError(problem, is_lasting=True, is_general=True)
 
     def _quoted(self, body: bytes) -> str:
         # JSON may write a slash in the key behind a backslash.
         text = " ".join(self._hidden(body.decode(errors="replace").replace("\\/", "/")).split())
-        return f"{text[:300]}…" if len(text) > 300 else f"{text or 'nothing'}."
+        return f"{text[:300]}…" if len(text) > 300 else f"{text.removesuffix('.') or 'nothing'}."
 
     def _hidden(self, text: str) -> str:
-        return text.replace(self._key, "[key]") if len(self._key) >= _SHORTEST_SECRET else text
+        key, run = self._key, min(len(self._key), _SECRET_RUN)
+        if run < _SHORTEST_SECRET:
+            return text
+        runs = "|".join(re.escape(key[at : at + run]) for at in range(len(key) - run + 1))
+        pieces, end = [], 0
+        for found in re.finditer(f"(?={runs})", text):
+            if found.start() > end or not pieces:
+                pieces += [text[end : found.start()], "[key]"]
+            end = found.start() + run
+        return "".join(pieces) + text[end:]
 
 
 def _completions_url(url: str) -> str:
@@ -127,7 +155,7 @@ def _completions_url(url: str) -> str:
         is_valid = False
     if not is_valid or not re.fullmatch(r"[!-~]+", url):
         raise InputError(f"--llm is not an http(s) address. {_EXAMPLE}")
-    if "@" in parts.netloc or re.search(r"(?i)(key|token|secret|password|sig)[^=&]*=", parts.query):
+    if "@" in parts.netloc or _KEY_IN_ADDRESS.search(url):
         raise InputError(f"The address in --llm seems to hold a key. Take it out, and put it in {KEY_VARIABLE}.")
     path = parts.path.rstrip("/").removesuffix("/chat/completions") + "/chat/completions"
     return parts._replace(path=path, fragment="").geturl()
@@ -150,7 +178,8 @@ def _text_of(content: Any) -> str:
     if isinstance(content, str):
         return content
     parts = [{"text": part} if isinstance(part, str) else part for part in content]
-    return "".join(part["text"] for part in parts if part.get("type", "text") in ("text", "output_text"))
+    said = [part for part in parts if part.get("type", "text") in ("text", "output_text", "refusal")]
+    return "".join(part.get("refusal") or part["text"] for part in said if not part.get("thought"))
 
 
 def seconds_to_wait(retry_after: str | None) -> float | None:
@@ -161,6 +190,6 @@ def seconds_to_wait(retry_after: str | None) -> float | None:
         return float(retry_after)
     try:
         date = parsedate_to_datetime(retry_after)
-    except ValueError:
+    except (ValueError, OverflowError):
         return None
     return max(date.replace(tzinfo=date.tzinfo or UTC).timestamp() - time.time(), 0)

@@ -27,6 +27,8 @@ MAX_JOBS = 1000
 FIRST_PAUSE, LONGEST_PAUSE = 0.5, 30.0
 # A judge that says when to come back has not failed, so this many such replies to a question use up no retry.
 _MOST_DEFERRALS = 8
+# Without a word, a wait of this many seconds would look like a hang.
+_LONG_WAIT = 5
 # A wait without a limit cannot be interrupted on Windows, so waits for a call are this many seconds at a time.
 _POLL_SECONDS = 0.25
 
@@ -58,15 +60,17 @@ class Runner:
         retries: int = 0,
         timeout: float | None = None,
         on_stop: Callable[[int], None] | None = None,
+        on_wait: Callable[[float], None] | None = None,
         takes_question: bool = False,
     ) -> None:
         """`on_stop` hears how many calls are still waited for. With it, an interrupt never breaks into a call.
 
+        `on_wait` hears the seconds of each long wait that the judge asks for.
         A judge that `takes_question` is called with the whole question, and any other with its items.
         """
         if not callable(judge):
             raise InputError(f"The judge is {judge!r:.80}. Give a function of the items that it is to compare.")
-        self._source, self._judge, self._on_stop = source, judge, on_stop
+        self._source, self._judge, self._on_stop, self._on_wait = source, judge, on_stop, on_wait
         self._jobs = check_count("jobs", jobs, most=MAX_JOBS)
         self._retries = check_count("retries", retries, least=0, most=100)
         self._timeout = None if timeout is None else check_between("timeout", timeout, 0.001, 1e6)
@@ -149,13 +153,23 @@ class Runner:
             except Exception as error:
                 is_lasting, wait = (error.is_lasting, error.wait) if isinstance(error, JudgeError) else (False, None)
                 if wait is not None:
-                    self._quiet_until = max(self._quiet_until, time.monotonic() + wait)
                     deferrals = min(deferrals + 1, _MOST_DEFERRALS)
                 pause = min(FIRST_PAUSE * 2 ** (tries - 1), LONGEST_PAUSE)
-                if is_lasting or tries - deferrals > self._retries or self._stopping.wait(pause):
+                is_given_up = is_lasting or tries - deferrals > self._retries
+                if wait is not None and not is_given_up:
+                    self._defer(wait)
+                if is_given_up or self._stopping.wait(pause):
                     attempts = counted(tries, "try", "tries")
                     error.add_note(f"Question {question.number} got no answer in {attempts}, and counts as no vote.")
+                    if isinstance(error, JudgeError):
+                        error.question = question
                     raise
+
+    def _defer(self, seconds: float) -> None:
+        now, before = time.monotonic(), self._quiet_until
+        self._quiet_until = max(before, now + seconds)
+        if self._on_wait and now + seconds - max(before, now) >= _LONG_WAIT:
+            self._on_wait(seconds)
 
     def _keep_quiet(self) -> None:
         while self._quiet_until and (seconds := self._quiet_until - time.monotonic()) > 0:
