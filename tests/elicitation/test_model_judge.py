@@ -112,6 +112,7 @@ def test_retry_after_is_honoured_and_uses_up_no_retry(cli, server):
         ((200, completion("A", "content_filter"), {}), "broke the model's reply off", 2),
         ((200, {"choices": [{"message": {"content": "A", "refusal": "No."}}]}, {}), "refused to judge: No.", 2),
         ((200, completion("A\nOn reflection, B is better."), {}), "asked for only its verdict", 4),
+        ((400, KEY.replace("-", "%2D"), {}), '"[key]"', 1),
         ((403, f"{KEY[:9]}... may not", {}), "[key]... may not", 1),
     ],
 )

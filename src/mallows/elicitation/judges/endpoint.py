@@ -129,8 +129,9 @@ class Endpoint:
         return JudgeError(problem, is_lasting=True, is_general=True)
 
     def _quoted(self, body: bytes) -> str:
-        # JSON may write a slash in the key behind a backslash.
-        text = " ".join(self._hidden(body.decode(errors="replace").replace("\\/", "/")).split())
+        # An echo may spell a slash in the key as \/, as \u002f or as %2F.
+        text = unquote(body.decode(errors="replace").replace("\\/", "/").replace("\\u00", "%"), encoding="latin-1")
+        text = " ".join(self._hidden(text).split())
         return f"{text[:300]}…" if len(text) > 300 else f"{text.removesuffix('.') or 'nothing'}."
 
     def _hidden(self, text: str) -> str:
