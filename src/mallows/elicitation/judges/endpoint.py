@@ -139,7 +139,8 @@ class Endpoint:
         if run < _SHORTEST_SECRET:
             return text
         runs = "|".join(re.escape(key[at : at + run]) for at in range(len(key) - run + 1))
-        pieces, end = [], 0
+        pieces: list[str] = []
+        end = 0
         for found in re.finditer(f"(?={runs})", text):
             if found.start() > end or not pieces:
                 pieces += [text[end : found.start()], "[key]"]
