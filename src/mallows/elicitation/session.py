@@ -1,9 +1,11 @@
 """Numbered ask and tell, without I/O."""
 
 import math
-from collections import deque
-from collections.abc import Iterable, Sequence
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Sequence
+from copy import deepcopy
 from dataclasses import replace
+from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +13,7 @@ import numpy as np
 from mallows.base.checks import check_count, generator
 from mallows.base.errors import InputError
 from mallows.base.types import Label, Seed
-from mallows.elicitation.dealing import ExampleDealer, dealer_for
+from mallows.elicitation.dealing import Deal, ExampleDealer, dealer_for
 from mallows.elicitation.judges.answers import TIE, Reply, check_reply, judgment_of
 from mallows.elicitation.outcome import Elicitation, Progress, position_bias
 from mallows.elicitation.questions import AnyQuestion, ExampleQuestion, ListQuestion, Question
@@ -90,6 +92,7 @@ class Session:
         if start is not None:
             self._strategy.start_from([self._numbers[item] for item in start])
         self._trace: list[Progress] = []
+        self._last_batches: deque[list[Pair]] = deque(maxlen=2)
         self._play()
 
     def _add_earlier(self, earlier: Iterable[tuple[Label, Label, Reply]]) -> None:
@@ -112,6 +115,7 @@ class Session:
 
     def _deal(self, batch: list[Pair]) -> None:
         self._is_wanting, self._before = bool(batch), self.asked
+        self._last_batches.append(batch)
         self._shown, self._shown_on = self._dealer.deal(batch, self._strategy.order)
         count = len(self._shown)
         if self._amendments:
@@ -146,15 +150,41 @@ class Session:
         return self._question(self.asked)
 
     def _question(self, number: int) -> AnyQuestion:
-        at, items = number - self._before - 1, self.items
-        shown = self._shown[at]
+        return self._worded(number, Deal(self._shown, self._shown_on), number - self._before - 1)
+
+    def _worded(self, number: int, deal: Deal, at: int) -> AnyQuestion:
+        items, shown = self.items, deal.shown[at]
         if self.settings.list_size:
             return ListQuestion(number, tuple(items[item] for item in shown))
         if self._examples is None:
             return Question(number, items[shown[0]], items[shown[1]])
-        return ExampleQuestion(
-            number, items[shown[0]], items[shown[1]], self._examples[self._shown_on[at]], self._shown_on[at]
-        )
+        example = deal.examples[at]
+        return ExampleQuestion(number, items[shown[0]], items[shown[1]], self._examples[example], example)
+
+    def substitute(self, number: int, shown: Sequence[Label]) -> None:
+        """Take this list in place of the open one under `number`. Any list is a fresh draw for the pairs in it."""
+        self._shown = list(self._shown)
+        self._shown[number - self._before - 1] = tuple(self._numbers[item] for item in shown)
+
+    def further_list(self, waiting: Iterable[Sequence[Label]], coin: np.random.Generator) -> tuple[Label, ...]:
+        """A list for what this batch still wants after its own lists and those `waiting`, or else for all it wants."""
+        lists = [*self._shown, *([self._numbers[item] for item in shown] for shown in waiting)]
+        served = Counter(frozenset(pair) for shown in lists for pair in combinations(shown, 2))
+        batch, rest = self._last_batches[-1], []
+        for pair in batch:
+            served[frozenset(pair)] -= 1
+            if served[frozenset(pair)] < 0:
+                rest.append(pair)
+        deal = dealer_for(self.settings, coin).deal(rest or batch, self._strategy.order)
+        return tuple(self.items[item] for item in deal.shown[0])
+
+    def later_examples(self) -> Iterator[Any]:
+        """Unnumbered questions that put the pairs of both the last two batches to each unused example in turn."""
+        before = set(map(frozenset, self._last_batches[0]))
+        steady = list(dict.fromkeys(pair for pair in self._last_batches[-1] if frozenset(pair) in before))
+        dealer = deepcopy(self._dealer)
+        while (deal := dealer.deal(steady, self._strategy.order)).shown:
+            yield from (self._worded(0, deal, at) for at in range(len(deal.shown)))
 
     def tell(self, number: int, answer: Any) -> None:
         """Answer an open question: True if its left item wins, False if its right one does, `TIE`, or an order."""

@@ -155,7 +155,7 @@ class JournalContents:
 
     def _on_amend(self, record: Record) -> None:
         header = self.header = amended(self.header, record)
-        after = check_count("after", record["after"], least=0)
+        after = check_count("after", record["after"], least=0, most=len(self.questions))
         self.amendments.append(Amendment(after, header.settings(), header.items, header.examples))
         self._index = {item: at for at, item in enumerate(header.items)}
         self.certificate = None

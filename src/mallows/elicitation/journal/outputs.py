@@ -11,6 +11,7 @@ from typing import Any
 from mallows.base.phrases import counted
 from mallows.base.spreadsheet import disarmed
 from mallows.elicitation.inputs import example_name
+from mallows.elicitation.journal.ahead import most_unread
 from mallows.elicitation.journal.amending import spell_changes
 from mallows.elicitation.journal.contents import CertifiedAnswer, JournalContents, Vote
 from mallows.elicitation.journal.replay import Replay
@@ -26,11 +27,6 @@ def study_result(contents: JournalContents, replay: Replay, *, is_torn: bool) ->
         notes.append("An earlier release certified this answer with the questions it chose. That certificate stands.")
     elif replay.unread:
         result = _with_unread(result, contents, replay)
-        notes.append(
-            f"The journal holds {counted(replay.unread, 'answer')} that the strategy has not called for, since a "
-            "pair was put to a judge who would have waited, or an upgrade or an undo changed its course. It reads them "
-            "before it asks about their pairs again."
-        )
     if replay.has_mirrored or replay.unread:
         # A bias is about the sides that the judge saw, which only the journal knows.
         wins = Counter(_side(contents.questions[number - 1], vote) for number, vote in contents.votes.items())
@@ -66,10 +62,20 @@ def _with_unread(result: Elicitation, contents: JournalContents, replay: Replay)
     status = result.status
     if status == "running" and replay.done:
         status = "budget"
-    if status != "finished" and all((place.low, place.high) == (1, len(result.places)) for place in result.places):
-        # With no certificate to lose, the guess may draw on the unread answers too.
-        result = _guess_from_all(contents)
-    return replace(result, status=status, comparisons=len(contents.votes))
+    is_open = status != "finished" and all(
+        (place.low, place.high) == (1, len(result.places)) for place in result.places
+    )
+    use = "Unless it comes to their questions, they count only towards the budget and are in the export."
+    # Answers that were only asked ahead stay out of sight: the organiser may amend the study on what they see, and the
+    # strategy may still bet on those answers. More than that come from an undo or an upgrade, and may be most of all.
+    if is_open and replay.unread > most_unread(len(contents.votes)) + 1:
+        result = replace(_guess_from_all(contents), examples_used=result.examples_used)
+        use = "The best guess draws on them, but no proof does unless the strategy comes to their questions."
+    note = (
+        f"The journal holds {counted(replay.unread, 'answer')} that the strategy has not called for, since a judge who "
+        f"would have waited was asked ahead, or an undo or an upgrade changed its course. {use}"
+    )
+    return replace(result, status=status, comparisons=len(contents.votes), notes=(*result.notes, note))
 
 
 def _as_certified(guess: Elicitation, contents: JournalContents, certificate: CertifiedAnswer) -> Elicitation:

@@ -2,8 +2,9 @@
 
 Each pair's questions, in the order asked, form a tape. The strategy's n-th question about a pair is the n-th on that
 pair's tape, and only a question past the tape's end is put to a judge. A pair's answers are independent draws whatever
-made us ask, and the strategy sees none before it asks for it, so its guarantee holds whoever wrote the tape. Each
-set of items has such a tape for its lists, and each pair has one for each example, so that no call is made twice.
+made us ask, and the strategy sees none before it asks for it, so its guarantee holds whoever wrote the tape. On a
+test set each pair has a tape for each example, so that no call is made twice. All lists share one tape: the strategy's
+n-th list is the journal's n-th, whatever its items, since any list is a fresh draw for the pairs in it.
 
 If this same strategy wrote it, the tapes are read back exactly as they were written. Otherwise (after an upgrade, when
 an undo changes the course, or if questions were asked ahead) some answers wait unread until it comes to their pair.
@@ -13,7 +14,7 @@ from collections import defaultdict, deque
 from collections.abc import Hashable
 
 from mallows.elicitation.journal.contents import JournalContents
-from mallows.elicitation.questions import AnyQuestion, ExampleQuestion, shown_in
+from mallows.elicitation.questions import AnyQuestion, ExampleQuestion, ListQuestion, shown_in
 
 
 class Replay:
@@ -80,7 +81,11 @@ class Replay:
             self._tapes[tape].append(question.number)
         else:
             self.wanted.remove(match)
-            self.awaited[question.number] = match
+            self.awaited[question.number] = self._standing_for(match, question.number)
+
+    def has_waiting(self, question: AnyQuestion) -> bool:
+        """Whether the session would find this question on its tape."""
+        return bool(self._tapes.get(self._tape_of(question)))
 
     def answered(self, number: int) -> None:
         """Take in an answer that was just added to the contents."""
@@ -95,9 +100,17 @@ class Replay:
             if not tape:
                 self.wanted.append(question)
             elif (number := tape.popleft()) in self._contents.votes:
-                self._tell(question, number)
+                self._tell(self._standing_for(question, number), number)
             else:
-                self.awaited[number] = question
+                self.awaited[number] = self._standing_for(question, number)
+
+    def _standing_for(self, question: AnyQuestion, number: int) -> AnyQuestion:
+        """The session's `question`, once the journal's under `number` is to answer it."""
+        if not isinstance(question, ListQuestion):
+            return question
+        shown = shown_in(self._contents.questions[number - 1])
+        self.session.substitute(question.number, shown)
+        return ListQuestion(question.number, shown)
 
     def _tell(self, question: AnyQuestion, number: int) -> None:
         reply = self._contents.votes[number].reply
@@ -106,6 +119,8 @@ class Replay:
         self.session.tell(question.number, not reply if is_mirrored and isinstance(reply, bool) else reply)
 
     def _tape_of(self, question: AnyQuestion) -> Hashable:
+        if isinstance(question, ListQuestion):
+            return "lists"
         shown = shown_in(question)
         example = question.example_index if isinstance(question, ExampleQuestion) else None
         return shown if self._contents.header.both_orders else frozenset(shown), example
