@@ -9,6 +9,7 @@ import pytest
 
 import mallows
 from mallows.cli.app import main
+from mallows.formats.layouts.selection import DRAWN
 from mallows.formats.streaming import files
 from mallows.rankings.observations import design_of
 from mallows.resampling.covariance import weighted_means
@@ -182,11 +183,23 @@ def test_a_repeated_flag_is_used_or_refused(tmp_path, capsys):
     assert json.loads(capsys.readouterr().out)["rankings"] == survey(60).age.between(41, 59).sum()
 
 
-def test_writing_a_subpopulation_says_what_the_file_loses(tmp_path):
-    frame = pd.DataFrame({"ranking": "a > b", "village": np.arange(12) // 2, "region": np.arange(12) // 6})
-    data, path = mallows.read(frame, cluster="village", strata="region"), tmp_path / "part.csv"
-    assert mallows.write(data[::2], path) == mallows.write(data[:6], path) == ()
-    (note,) = mallows.write(data[:8], path)
-    assert "4 of the 6 sampled clusters" in note
-    assert "--strata none" in note
-    assert mallows.read(path, strata="none").design.cluster == ("village",)
+@pytest.mark.parametrize("suffix", ["csv", "jsonl", "parquet"])
+@pytest.mark.parametrize(
+    "design", [{"cluster": "village"}, {"strata": "region"}, {"cluster": "village", "strata": "region"}]
+)
+def test_a_written_subpopulation_keeps_its_errors(tmp_path, design, suffix):
+    orders = mallows.Mallows(list("abc"), 0.7).sample(40, rng=0).to_orders()
+    frame = pd.DataFrame({"ranking": list(map(" > ".join, orders)), "village": np.arange(40) // 2})
+    data, path = mallows.read(frame.assign(region=np.arange(40) // 20), **design), tmp_path / f"part.{suffix}"
+    # The second region keeps one person of one village.
+    part = data[6:21]
+    assert mallows.write(part, path) == ()
+    mallows.write(mallows.read(path), tmp_path / "again.csv")
+    for back in (mallows.read(path), mallows.summarize(path), mallows.read(tmp_path / "again.csv")):
+        assert back.design.stratum_units.tolist() == part.design.stratum_units.tolist()
+        places = weighted_means(back.to_ranks()[:, np.argsort(back.items)], back.design, back.counts)[1]
+        expected = weighted_means(part.to_ranks()[:, np.argsort(part.items)], part.design, part.counts)[1]
+        assert places.margins(0.05) == pytest.approx(expected.margins(0.05))
+    assert mallows.read(path, cluster="village", strata="none").design.stratum_units.tolist() == [8]
+    mallows.write(data, path)
+    assert DRAWN not in mallows.read(path).columns

@@ -93,3 +93,12 @@ def test_unused_weights_that_change_the_leader_unsettle_the_ratings(cli, tmp_pat
         text = cli(command, tmp_path / "log.csv").out
         assert "'weight' looks like weights" in text
         assert "No place is settled" in text
+
+
+def test_a_test_against_the_saved_fit_of_a_log_cautions_that_it_was_estimated(cli, tmp_path):
+    path, sample = tmp_path / "model.json", ROOT / "tests/samples/model-v3-log.json"
+    cli("fit", ROOT / "examples/votes.csv", "--cluster", "prompt", "--save", path)
+    for saved in (path, sample):
+        mallows.write(mallows.load(saved).sample(20, rng=0), tmp_path / "new.csv")
+        (doubt,) = cli("test", tmp_path / "new.csv", "--model", saved, "--json").json["doubts"]
+        assert "pairwise judgments with clusters from 'prompt'" in doubt["sentence"]

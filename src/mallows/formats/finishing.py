@@ -27,7 +27,8 @@ def finished(data: _Read, options: ReadOptions) -> _Read:
     """`data` with the design that its reading found, and its items renamed."""
     whole: Any = data
     if named := reading_details(data.reading).design:
-        whole = with_design(whole, named.weight, named.cluster, named.strata, outside=named.outside)
+        drawn = named.drawn if named.drawn in whole.columns else None
+        whole = with_design(whole, named.weight, named.cluster, named.strata, outside=named.outside, drawn=drawn)
         whole = _remarked(whole, f"The sample has {whole.design.description}.")
     if data.reading:
         declined = tuple(part for part in ("weight", "cluster") if listed(getattr(options, part)) == ["none"])

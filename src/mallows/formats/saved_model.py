@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -30,6 +30,9 @@ from mallows.models.mallows import Mallows
 from mallows.rankings.building import MAX_PEOPLE
 from mallows.rankings.tally import Tally, Total, top_cuts
 from mallows.resampling.shapes import upper_groups
+
+if TYPE_CHECKING:
+    from mallows.estimation.pairwise_fit import PairwiseFit
 
 
 def _with_claims(record: Record) -> Record:
@@ -59,7 +62,7 @@ def _with_claims(record: Record) -> Record:
 
 
 def _with_design(record: Record) -> Record:
-    """Version 3 may hold a fit under a sampling design, whose totals are weighted. Earlier fits have none."""
+    """Version 3 may hold a fit under a sampling design, whose totals are weighted, or name a model's "log"."""
     return record
 
 
@@ -109,6 +112,30 @@ def save(model: Mallows | DistanceMallows | Fit | DistanceFit | Ratings, path: s
     else:
         raise InputError(f"Cannot save a {type(model).__name__}. Pass a Mallows model, a fit of rankings or ratings.")
     _FORMAT.write(path, content)
+
+
+def save_model_of_log(fit: "PairwiseFit", path: str | os.PathLike[str]) -> None:
+    """Write the model of a log's fit, which loads as a known one, with a record of where it came from."""
+    design = fit.design.description if fit.design else None
+    origin = {"judgments": fit.n, "phi_interval": fit.phi_interval, "design": design}
+    _FORMAT.write(path, {**fit.model.to_dict(), "log": origin})
+
+
+def log_doubts(path: str) -> tuple[Doubt, ...]:
+    """A doubt if the model in this file is an estimate from a log. A pipe cannot be read again, and gets none."""
+    if not os.path.isfile(path):
+        return ()
+    with _FORMAT.reading(path, DISTANCE_FORMAT, RATINGS_FORMAT) as record:
+        if not isinstance(log := record.get("log"), dict) or "judgments" not in log:
+            return ()
+        low, high = log["phi_interval"]
+        design = f" with {log['design']}" if log["design"] else ""
+        sentence = (
+            f"{path} is taken as known, but was estimated from {log['judgments']:,} pairwise judgments{design}, which "
+            f"put phi between {low:.3g} and {high:.3g}. A difference from it may be the error of that estimate. Try "
+            "both ends with --phi."
+        )
+    return (Doubt(sentence, "estimated_model"),)
 
 
 def load(path: str | os.PathLike[str]) -> Mallows | DistanceMallows | Fit | DistanceFit | Ratings:

@@ -29,7 +29,7 @@ from mallows.formats.sources.preflib_header import KINDS
 from mallows.formats.sources.unpacking import PACKER_BY_SUFFIX, plain_suffix
 from mallows.formats.tables.cells import clean, trimmed
 from mallows.formats.writers import tables
-from mallows.formats.writers.design import check_holds_no_design, only_design, subpopulation_notes, with_design_declared
+from mallows.formats.writers.design import check_holds_no_design, only_design, with_design_declared
 from mallows.formats.writers.preflib import preflib_text, wider_than_needed
 from mallows.formats.writers.topline import write_topline
 from mallows.inference.topline.results import Topline
@@ -104,7 +104,7 @@ def write(
     if isinstance(data, Comparisons):
         log, pieces = _readable_log(data, format, delimiter)
         _put(pieces, name)
-        return (*_lost_columns(data, log), *subpopulation_notes(data))
+        return tuple(_lost_columns(data, log))
     check_rankings(data, takes_design=True)
     if format == "preflib" or format in KINDS:
         check_holds_no_design(data, format)
@@ -114,7 +114,7 @@ def write(
         return (*wider_than_needed(data, kind), *_losses(data, written, format))
     written, make = _readable(data, format, delimiter)
     _put(make(written), name)
-    return (*_losses(data, written, format), *subpopulation_notes(data))
+    return tuple(_losses(data, written, format))
 
 
 def _readable_log(data: Comparisons, format: str, delimiter: str) -> tuple[Comparisons, Pieces]:

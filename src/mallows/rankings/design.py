@@ -16,12 +16,14 @@ class DesignColumns:
     """The columns from which a design is made once a whole file is read.
 
     `outside` counts the people whom a filter left out, by their labels in `unit_names`. They were sampled all the same.
+    A file that was written without them has the column `drawn`, of the number of units in each row's stratum.
     """
 
     weight: str | None
     cluster: tuple[str, ...]
     strata: str | None
     outside: Mapping[tuple[str, ...], int] = field(default_factory=dict, compare=False, repr=False)
+    drawn: str | None = field(default=None, compare=False)
 
     @property
     def unit_names(self) -> tuple[str, ...]:

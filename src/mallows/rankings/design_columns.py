@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from mallows.base.errors import InputError
 from mallows.base.phrases import counted, listing
 from mallows.base.types import BoolArray, FloatArray, IntArray
+from mallows.rankings.building import MAX_PEOPLE
 from mallows.rankings.design import Clustering, SamplingDesign
 from mallows.rankings.observations import Observations, Observed, column_name, is_blank, under_design
 from mallows.rankings.reading import source_of
@@ -21,11 +22,13 @@ def with_design(
     strata: str | None = None,
     *,
     outside: Mapping[tuple[str, ...], int] | None = None,
+    drawn: str | None = None,
 ) -> Observed:
     """`data` with the design that these of its `columns` give, in place of any that it had.
 
     The rows, with any people `outside` them (see `DesignColumns`), are taken as the whole sample. So attach the design
     first and slice afterwards. Clusters are nested in strata: one label in two strata names two clusters.
+    The column `drawn` may say that each row's stratum had more units than these.
     """
     names, outside = cluster_names(data, cluster), outside or {}
     if weight is None and not names and strata is None:
@@ -42,6 +45,8 @@ def with_design(
         layers, labels = _numbered(data, strata, "stratum", [unit[-1] for unit in outside])
         clusterings[:1] = [first.crossed(layers) for first in clusterings[:1]]
     units = _units_by_stratum(layers, clusterings, counts)
+    if drawn is not None:
+        np.maximum.at(units, layers.codes[: len(data)], _unit_counts(data, drawn))
     is_used = np.bincount(layers.codes[: len(data)], minlength=layers.size) > 0
     if strata is not None and (lonely := np.flatnonzero((units == 1) & is_used)).size:
         unit = "cluster" if clusterings else "person"
@@ -117,6 +122,14 @@ def _units_by_stratum(layers: Clustering, clusterings: list[Clustering], counts:
     stratum = np.zeros(first.size, np.int64)
     stratum[first.codes] = layers.codes
     return np.bincount(stratum[np.bincount(first.codes, counts, first.size) > 0], minlength=layers.size)
+
+
+def _unit_counts(data: Observations, column: str) -> IntArray:
+    codes, labels = numbered(data.columns[column])
+    numbers = np.array(list(map(as_number, labels)), np.float64)[codes]
+    if (is_bad := ~((numbers >= 1) & (numbers <= MAX_PEOPLE) & (numbers == np.floor(numbers)))).any():
+        raise _refusal(data, column, is_bad, "count", "Give every row a whole number, or delete the column")
+    return numbers.astype(np.int64)
 
 
 def _weights(data: Observations, column: str) -> FloatArray:

@@ -87,8 +87,10 @@ def command(
         if isinstance(fitted, Fit) and fitted.consensus and isinstance(data, Summary) and kept_rows(data) is None:
             answer = replace(answer, notes=(*answer.notes, _SUMMED))
     try:
-        if save is not None:
-            saved_model.save(fitted if isinstance(fitted, Fit) or not is_kendall else fitted.model, save)
+        if save is not None and is_kendall and not isinstance(fitted, Fit):
+            saved_model.save_model_of_log(fitted, save)
+        elif save is not None:
+            saved_model.save(fitted, save)
     finally:
         # A failure to print must not lose the fit, nor a bad path the answer of a long search.
         emit(answer, payload, as_json)

@@ -96,7 +96,11 @@ class ModelFlags(CenterFlags):
 
     @property
     def notes(self) -> tuple[str, ...]:
-        """What an override of a saved model implies."""
-        if self.model is None or (self.center, self.center_file, self.phi) == (None, None, None):
+        """What an override of a saved model implies, or else any doubt that its file raises."""
+        if self.model is None:
             return ()
+        if (self.center, self.center_file, self.phi) == (None, None, None):
+            from mallows.formats.saved_model import log_doubts
+
+            return log_doubts(self.model)
         return (f"Flags override {self.model}, so the model is taken as known: no error of fitting is allowed for.",)

@@ -23,7 +23,10 @@ from mallows.rankings.design_columns import as_number
 
 # The headings under which `write` declares a design, each followed by the column's own name.
 DECLARED = {"weight": "design weight: ", "cluster": "design cluster: ", "strata": "design stratum: "}
+# The heading under which a file of only some rows gives, on each, how many units were drawn in its stratum.
+DRAWN = "design units drawn"
 _JOBS = {"weight": "sampling weights", "cluster": "sampled clusters", "strata": "strata of the sample"}
+_DRAWN_JOB = "the units drawn in the stratum"
 _COMPARE = dict(zip(ORDERINGS, (operator.lt, operator.le, operator.gt, operator.ge), strict=True))
 # Dates in this form sort as text.
 _ISO_DATE = re.compile(r"\d{4}-\d\d(-\d\d([T ].*)?)?")
@@ -37,6 +40,10 @@ def with_design_marked(table: Table, options: ReadOptions) -> Table:
             if heading.name.startswith(start):
                 headings[at] = replace(heading, name=heading.name.removeprefix(start), is_aside=True, job="kept aside")
                 declared[part].append(at)
+        if heading.name == DRAWN:
+            # Other clusters or strata than those declared are other units.
+            is_valid = options.cluster is None and options.strata is None
+            headings[at] = replace(heading, is_aside=True, job=_DRAWN_JOB if is_valid else "kept aside")
     table = replace(table, headings=tuple(headings))
     for part, job in _JOBS.items():
         given = getattr(options, part)
@@ -94,7 +101,8 @@ class Selection:
             raise InputError(f"Column {weight[0]!r} cannot both give weights and hold the rankings. Choose another.")
         design = None
         if weight or cluster or strata:
-            design = DesignColumns(next(iter(weight), None), cluster, next(iter(strata), None))
+            drawn = DRAWN if any(heading.job == _DRAWN_JOB for heading in table.headings) else None
+            design = DesignColumns(next(iter(weight), None), cluster, next(iter(strata), None), drawn=drawn)
         if layout.name == "transposed" and (design or options.where):
             raise no_columns(table.source)
         others = {at: one.name for at, one in enumerate(table.headings) if at not in (*layout.columns, count)}
