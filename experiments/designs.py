@@ -74,7 +74,7 @@ def claims(data: Rankings) -> list[np.ndarray]:
     places, first, _ = measured(data, 3)
     places, first = Averages.of_places(places, data, ALPHA), Averages.of_shares(first, data, ALPHA)
     return [
-        pair_claims(-places.means, places.errors, ALPHA).beats,
+        pair_claims(-places.means, places.errors, ALPHA, are_places=True).beats,
         pair_claims(first.means, first.errors, ALPHA).beats,
         settled_majorities(data, ALPHA).beats,
     ]

@@ -8,7 +8,7 @@ import pytest
 from scipy import stats
 
 import mallows
-from experiments.differences import SAMPLES, Sample, is_same
+from experiments.differences import SAMPLES, STUDIES, Sample, is_same, study_alarms
 from mallows import InputError, Rankings
 from mallows.rankings.design import SamplingDesign
 from mallows.rankings.design_columns import with_design
@@ -35,6 +35,13 @@ def test_false_alarms_are_rare_and_a_shift_is_found(at):
     shifted = compare(SAMPLES[at].draw(rng, 4.0), by="group")
     assert (shifted.reject, shifted.items[0].item) == (True, 0)
     assert shifted.items[0].places[[group.name for group in shifted.groups].index("1")] < 1.5
+
+
+@pytest.mark.parametrize(("part", "at"), [("strata", 1), ("strata", 4), ("trends", 2), ("trends", 6)])
+def test_strata_crossed_clusters_and_trends_keep_their_level(part, at):
+    study, rng = STUDIES[part][at], np.random.default_rng(at)
+    assert sum(study_alarms(study, rng)[0] for _ in range(50)) <= stats.binom.ppf(0.995, 50, 0.05)
+    assert study_alarms(study, rng, 6.0) == (True, True)
 
 
 def test_shuffling_clusters_is_exact_over_every_way_to_deal_them():

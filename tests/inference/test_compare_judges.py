@@ -130,3 +130,14 @@ def test_a_noisier_judge_is_not_left_to_look_like_one_of_other_tastes():
     rng = np.random.default_rng(4)
     asked, strengths = questions(rng, 100), np.tile(np.linspace(2, -2, 5), (100, 1))
     assert kinds(compare(votes(rng, asked, strengths), votes(rng, asked, strengths / 3))) == ["other_scale"]
+
+
+def test_a_column_of_verdicts_for_each_judge_is_refused_with_a_remedy_that_works(cli, tmp_path, frames):
+    wide = frames[0].rename(columns={"winner": "people"}).assign(llm=frames[1].winner)
+    wide.to_csv(tmp_path / "wide.csv", index=False)
+    flags = {judge: ("--layout", "pairs", "--columns", f"model_a,model_b,{judge}") for judge in ("people", "llm")}
+    assert "mallows convert FILE" in cli("compare", tmp_path / "wide.csv", *flags["llm"]).err
+    for judge, own in flags.items():
+        cli("convert", tmp_path / "wide.csv", tmp_path / f"{judge}.csv", *own)
+    (found,) = cli("compare", tmp_path / "people.csv", tmp_path / "llm.csv", "--json").json["agreements"]
+    assert found["kappa"] == pytest.approx(compare(*frames).agreements[0].kappa)

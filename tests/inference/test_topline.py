@@ -167,7 +167,7 @@ def test_a_plain_difference_between_groups_is_marked():
     assert marked >= 18
 
 
-def test_ranges_among_few_people_are_said_to_be_too_bold():
-    model = mallows.Mallows(list("abcd"), 0.8)
-    for people, is_said in ((10, True), (30, False)):
-        assert any("so few people" in note for note in mallows.table(model.sample(people, rng=0)).notes) == is_said
+def test_ranges_among_ten_people_keep_their_level():
+    model, rng = mallows.Mallows(list("abcdefgh"), 1), np.random.default_rng(0)
+    tables = (mallows.table(model.sample(10, rng=rng)) for _ in range(400))
+    assert sum(any(row.low > 1 for row in table.rows) for table in tables) <= 0.05 * 400

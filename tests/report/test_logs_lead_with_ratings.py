@@ -56,8 +56,9 @@ def limits(monkeypatch):
 
 
 @pytest.mark.parametrize("command", [["fit"], ["report", "-o", "-"]])
-def test_a_given_limit_is_used_even_if_it_equals_the_default(cli, limits, tmp_path, command):
-    mallows.write(simulated(61, 200), tmp_path / "log.csv")
+def test_a_given_limit_is_used_even_if_it_equals_the_default(cli, limits, monkeypatch, tmp_path, command):
+    monkeypatch.setattr(pairwise_fit, "_SPARSE_ITEMS", 3)
+    mallows.write(simulated(4, 10), tmp_path / "log.csv")
     cli(*command, tmp_path / "log.csv")
     cli(*command, tmp_path / "log.csv", "--time-limit", 60)
     assert limits == [3, 60]

@@ -27,6 +27,10 @@ _BLOCK = 64
 _MOST_SIMULATED = 50_000
 # A variance this small beside those of its two estimates, or beside the squared difference, is rounding error.
 _ROUNDING = 1e-12
+# Places are bounded and flat, which gives t statistics among few people heavier tails than the t law has. So a small
+# variance is moderated, as by this many further people in whom it is that of the median pair. With 1, ten people's
+# claims are wrong up to 6% of the time at a level of 5%.
+_FURTHER_PEOPLE = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,12 +123,15 @@ def differences_shown(
     return _Differences(estimates, errors).shown(first, second, alpha)
 
 
-def pair_claims(estimates: FloatArray, errors: Covariance, alpha: float, *, together: bool = True) -> PairClaims:
+def pair_claims(
+    estimates: FloatArray, errors: Covariance, alpha: float, *, together: bool = True, are_places: bool = False
+) -> PairClaims:
     """Which estimates are shown to be larger than which, and so the range of places of each, the largest first.
 
     With `together`, the chance of any wrong claim is about `alpha`. Otherwise that holds for each item's own claims.
+    The estimates `are_places` if they are mean places of the same rankings.
     """
-    size, differences = len(estimates), _Differences(estimates, errors)
+    size, differences = len(estimates), _Differences(estimates, errors, are_places)
     signs = np.zeros((size, size), np.int64)
     if together:
         first, second = np.triu_indices(size, 1)
@@ -140,9 +147,10 @@ def pair_claims(estimates: FloatArray, errors: Covariance, alpha: float, *, toge
 class _Differences:
     """The differences between some estimates, studentised, and their joint law where the true differences are 0."""
 
-    def __init__(self, estimates: FloatArray, errors: Covariance) -> None:
+    def __init__(self, estimates: FloatArray, errors: Covariance, are_places: bool = False) -> None:
         self.estimates, self.matrix, self.df = estimates, errors.small_sample, errors.df
         self.are_people = errors.clusters is None
+        self.is_moderated = are_places and self.are_people
         self.variances = np.maximum(np.diag(self.matrix), 0)
 
     def shown(self, first: IntArray, second: IntArray, alpha: float) -> IntArray:
@@ -151,6 +159,9 @@ class _Differences:
         # Places are discrete, so among few units two of them can move together by chance, more often than the t law
         # allows. The variance is raised as by one further unit in which they are independent.
         variances = np.maximum(seen, (df * seen + self.variances[first] + self.variances[second]) / (df + 1))
+        if self.is_moderated and (df >= 1).any():
+            further = _FURTHER_PEOPLE * np.median(seen[df >= 1])
+            variances = np.maximum(variances, (df * seen + further) / (df + _FURTHER_PEOPLE))
         scores = normal_scores(
             self.estimates[first] - self.estimates[second], variances, df, are_people=self.are_people
         )

@@ -31,6 +31,10 @@ FORMS = {
     "mapping": lines(lambda own: {"results": dict(sorted(scored(own)))}),
     "mapping of ranks": lines(lambda own: {"ranks": {item: own.index(item) + 1 for item in sorted(own)}}),
     "keyed scores": lambda lists: json.dumps({query: dict(scored(own)) for query, own in lists.items()}, indent=1),
+    "a key a line": lambda lists: "".join(json.dumps({query: scored(own)}) + "\n" for query, own in lists.items()),
+    "id is a place": lines(lambda own: {"results": [{"id": at, "article_id": item} for at, item in enumerate(own)]}),
+    "text beside timings": lines(lambda own: {"ranking": " > ".join(own), "took": {"db": 5, "all": 3}}),
+    "wrapped": lambda lists: json.dumps({"v": 1, "queries": [{"id": q, "results": own} for q, own in lists.items()]}),
     "keyed lists": json.dumps,
     "plain beside objects": lines(lambda own: {"results": own, "experiments": [{"id": "e1"}], "took": {"ms": 3}}),
 }
@@ -66,6 +70,7 @@ def test_an_order_against_the_scores_gets_a_caution_whose_command_sorts(cli, gat
     [
         (lambda own: {"results": {item: -x for item, x in scored(own)}}, "--best", ("--best", "low")),
         (lambda own: {"shown": objects(own), "pool": objects(TEN)}, "--columns", ("--columns", "shown")),
+        (lambda own: {"ids": own, "docs": {"n": 3}}, "--columns", ("--columns", "ids")),
     ],
 )
 def test_what_is_unclear_is_refused_with_a_remedy_that_works(gate, fields, message, remedy):
@@ -76,4 +81,4 @@ def test_what_is_unclear_is_refused_with_a_remedy_that_works(gate, fields, messa
 
 def test_a_result_without_an_id_is_refused(gate):
     assert "record 2 has" in gate(FORMS["objects"], new=["d0", None]).err
-    assert "Call that one 'id'" in gate(lines(lambda own: {"results": [{"text": item} for item in own]})).err
+    assert "Call that one 'doc_id'" in gate(lines(lambda own: {"results": [{"text": item} for item in own]})).err

@@ -24,8 +24,9 @@ from mallows.formats.layouts.long import LongRows
 from mallows.formats.layouts.trec import contradicted, contradiction_doubt, tie_remark
 from mallows.formats.options import ReadOptions
 from mallows.formats.read import read_loaded, read_part
+from mallows.formats.refusal import UnclearError
 from mallows.formats.sources.decoding import decoded
-from mallows.formats.sources.loading import load
+from mallows.formats.sources.loading import LoadedFile, load
 from mallows.formats.sources.opening import is_folder
 from mallows.formats.sources.sniffing import container_of, is_json, refuse_saved, sniff
 from mallows.formats.sources.unpacking import plain_suffix
@@ -78,9 +79,20 @@ def _whole(path: str, options: ReadOptions) -> Rankings | Comparisons:
         refuse_unsupported_bytes(file.content, file.name)
         text, remarks = decoded(file.content, file.name, options.encoding)
         refuse_saved(text, file.name)
-        if is_json(text, file.suffix) and (plain := as_plain_lists(text, file.name, options)):
-            return read_text_table(plain[0], remarks + plain[1], file.name, plain[2])
+        if is_json(text, file.suffix):
+            return _from_json(file, text, remarks, options)
     return read_loaded(file, options)
+
+
+def _from_json(file: LoadedFile, text: str, remarks: tuple[str, ...], options: ReadOptions) -> Rankings | Comparisons:
+    if plain := as_plain_lists(text, file.name, options):
+        lines, how, stated = plain
+        return read_text_table(lines, remarks + how, file.name, stated)
+    try:
+        return read_loaded(file, options)
+    except UnclearError as error:
+        error.problem += '\nThe plainest form is a line for each query: {"query": "q1", "results": ["d7", "d2"]}.'
+        raise
 
 
 def _parser(path: str, options: ReadOptions, query: str | None, by: str | None) -> tuple[_Parser, int, QueryLists]:

@@ -5,6 +5,7 @@ a key of each record, or else the whole file is one object whose keys are the qu
 """
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
@@ -16,7 +17,7 @@ from mallows.base.phrases import counted, listing
 from mallows.base.shell import rerun
 from mallows.formats.options import ReadOptions, listed
 from mallows.formats.tables.json_lines import json_records
-from mallows.rankings.query_lists import QUERY_NAMES, bare_name
+from mallows.rankings.query_lists import bare_name
 
 # Names of keys, as `bare_name` gives them. Of several in one object, the first here is taken.
 _IDS = ("id", "docid", "documentid", "docno", "corpusid", "itemid", "productid", "sku", "doc", "document", "item")
@@ -27,14 +28,16 @@ _DISTANCES = ("distance", "distances")
 _RESULTS = ("results", "hits", "docs", "documents", "items", "matches", "recommendations", "ranking", "retrieved")
 # Elasticsearch and Solr put their results one object down. No usual format goes past this.
 _DEEPEST = 3
+# An object with more keys than this is no single record, even if one of its queries is the word "query".
+_MOST_FIELDS = 20
 
 Record = dict[str, Any]
 
 
 def as_plain_lists(text: str, source: str, options: ReadOptions) -> tuple[str, tuple[str, ...], ReadOptions] | None:
     """JSON Lines of plain lists, remarks on how they were made, and how to read them. None if there are no objects."""
-    numbered, is_keyed = _records(text, source)
-    field = _results_field([record for _, record in numbered], source, options, is_keyed)
+    numbered, is_moved = _records(text, source)
+    field = _results_field([record for _, record in numbered], source, options, is_moved)
     if field is None:
         return None
     form = _Form.of(field, [record.get(field) for _, record in numbered], source, options.best)
@@ -58,16 +61,38 @@ def as_plain_lists(text: str, source: str, options: ReadOptions) -> tuple[str, t
 
 
 def _records(text: str, source: str) -> tuple[list[tuple[int, Record]], bool]:
-    """The numbered records, with inner objects opened, and whether they came from one object keyed by query."""
+    """The numbered records, with inner objects opened, and whether they were rearranged: `read` would not find them."""
     try:
         whole = json.loads(text)
     except (ValueError, RecursionError):
         whole = None
-    is_keyed = isinstance(whole, dict) and all(isinstance(value, list | dict | None) for value in whole.values())
-    if is_keyed and len(whole) > 1:
+    if not isinstance(whole, dict):
+        found = list(json_records(text, source))
+        is_one_a_line = all(isinstance(one, dict) and len(one) == 1 for _, one in found)
+        whole = {key: own for _, one in found for key, own in one.items()} if is_one_a_line else {}
+        whole = whole if len(whole) == len(found) else {}
+    else:
+        found = [(1, whole)]
+    if _is_keyed_by_query(whole):
         return [(at, {"query": query, "results": own}) for at, (query, own) in enumerate(whole.items(), 1)], True
-    found = json_records(text, source)
-    return [(at, dict(_opened(one)) if isinstance(one, dict) else {"results": one}) for at, one in found], False
+    inner = [own for own in whole.values() if _are_records(own)] if len(found) == 1 else []
+    if len(inner) == 1:
+        found = list(enumerate(inner[0], 1))
+    opened = [(at, dict(_opened(one)) if isinstance(one, dict) else {"results": one}) for at, one in found]
+    return opened, len(inner) == 1
+
+
+def _are_records(value: Any) -> bool:
+    """Whether it is a list of objects that hold lists or objects of their own."""
+    first = value[0] if isinstance(value, list) and value else None
+    return isinstance(first, dict) and any(isinstance(own, list | dict) for own in first.values())
+
+
+def _is_keyed_by_query(whole: Record) -> bool:
+    """Not if its keys are those of one record, or of a table's columns."""
+    is_named = {"query", "qid", "queryid", "queries"} & set(map(bare_name, whole)) and len(whole) <= _MOST_FIELDS
+    kinds = {type(own) for own in whole.values() if own or not isinstance(own, list | dict | None)}
+    return len(whole) > 1 and not is_named and kinds in ({list}, {dict})
 
 
 def _opened(record: Record, depth: int = 1) -> Iterator[tuple[str, Any]]:
@@ -93,31 +118,34 @@ def _is_scored_pair(entry: Any) -> bool:
     return is_pair and (type(entry[0]) is str or (type(entry[0]), type(entry[1])) == (int, float))
 
 
-def _results_field(records: list[Record], source: str, options: ReadOptions, is_keyed: bool) -> str | None:
+def _results_field(records: list[Record], source: str, options: ReadOptions, is_moved: bool) -> str | None:
     """The key of the results, if they are objects."""
     first: Record = {}
+    keys: dict[str, set[str]] = defaultdict(set)
     for record in records:
         for name, value in record.items():
             if value and (isinstance(value, list) or _is_mapping(value)):
                 first.setdefault(name, value)
+                keys[name].update(value if isinstance(value, dict) else ())
+    # A mapping with much the same keys on every line may be timings or counts, and no results.
+    fixed = {name for name, own in first.items() if isinstance(own, dict) and len(keys[name]) <= 2 * len(own)}
     objects = [
         name
         for name, value in first.items()
-        if is_keyed or "." in name or isinstance(value, dict) or isinstance(value[0], dict) or _is_scored_pair(value[0])
+        if is_moved or "." in name or isinstance(value, dict) or isinstance(value[0], dict) or _is_scored_pair(value[0])
     ]
     if not objects or options.layout not in (None, "lists"):
         return None
     if stated := [options.question] if options.question else listed(options.columns):
         return stated[0] if len(stated) == 1 and stated[0] in objects else None
-    lists = [name for name, value in first.items() if isinstance(value, list)]
-    usual = [name for name in first if bare_name(name.rpartition(".")[2]) in _RESULTS]
-    if not usual and not lists and not any(bare_name(name) in _SCORES + _DISTANCES for name in first):
-        # Numbers beside a row of a long table, such as timings, are no results. A query of one row has no item.
-        is_long = any(bare_name(name) in set(_IDS) - set(QUERY_NAMES) for name in records[0])
-        return None if is_long or len(first) > 1 else objects[0]
-    if len(choices := usual or lists or list(first)) > 1:
+    called = {name: bare_name(name.rpartition(".")[2]) for name in first}
+    choices = [name for name in first if name not in fixed or called[name] in _RESULTS + _RANKS + _SCORES + _DISTANCES]
+    choices = [name for name in choices if called[name] in _RESULTS and name not in fixed] or choices
+    if set(choices).isdisjoint(objects):
+        return None
+    if len(choices) > 1:
         raise InputError(f"{source} has lists under {listing(choices)}. Name that of the results with --columns.")
-    return choices[0] if choices[0] in objects else None
+    return choices[0]
 
 
 @dataclass(frozen=True)
@@ -142,13 +170,15 @@ class _Form:
         if not isinstance(first[0], dict):
             return cls(field, None, None, is_high_best=True, is_sorted=False)
         keys = {bare_name(key): key for key in first[0]}
+        if "id" in keys and _holds_places(keys["id"], values):
+            del keys["id"]
         ids = [name for name in _IDS if name in keys] or [name for name in keys if name.endswith("id")]
         if len(ids) != 1 and not set(ids) & set(_IDS):
             ids = [name for name in _IDS_OF_LAST_RESORT if name in keys]
         if not ids:
             raise InputError(
                 f"The results under {field!r} in {source} have the keys {listing(list(first[0]))}, and none is "
-                "plainly the id. Call that one 'id'."
+                "plainly the document's id. Call that one 'doc_id'."
             )
         # --best speaks of scores, so with it they go before a rank.
         wanted = _SCORES + _DISTANCES + _RANKS if best else _RANKS + _SCORES + _DISTANCES
@@ -196,6 +226,12 @@ class _Form:
     def goes_against(self, numbers: list[Any]) -> bool:
         """Whether the written order stands, and some result has a better number than the one before."""
         return not self.is_sorted and any(b > a if self.is_high_best else b < a for a, b in pairwise(numbers))
+
+
+def _holds_places(key: str, values: list[Any]) -> bool:
+    """Whether this key only numbers the results of each query, from 0 or from 1."""
+    lists = ([str(one.get(key)) for one in own if isinstance(one, dict)] for own in values if isinstance(own, list))
+    return all(own in ([str(at + start) for at in range(len(own))] for start in (0, 1)) for own in lists)
 
 
 def _number_of(result: Any, key: str | int) -> float | None:

@@ -146,7 +146,11 @@ def compare_judges(
             "rankings (mallows.two_sample_test)."
         )
     if (by is None) == (len(logs) == 1):
-        raise InputError("Give two or more logs, or one with a column that names the judge (--by COLUMN, by=).")
+        raise InputError(
+            "Give two or more logs, or one with a column that names the judge (--by COLUMN, by=). If each judge has a "
+            "column of verdicts, first make a log of each: mallows convert FILE JUDGE.csv --layout pairs --columns "
+            "FIRST,SECOND,JUDGE."
+        )
     log, column, doubts = one_log(logs) if by is None else (*crossed(a, by), [])
     doubts = doubts if id is None else []
     question, panels = question_columns(log, id, column), list[str]()
@@ -258,7 +262,9 @@ def _flatter_doubts(fits: dict[Label, RatingFit], differences: Sequence[Differen
         own -= own.mean()
         rest = own - [row.estimate for row in rows]
         smaller, larger = sorted((float(np.linalg.norm(own)), float(np.linalg.norm(rest))))
-        if len(rows) > 2 and smaller < _FLATTER * larger and own @ rest > _SAME_ORDER * smaller * larger:
+        # Sampling error alone spreads the ratings of a judge with few votes.
+        is_flatter = smaller**2 < _FLATTER**2 * (larger**2 - sum(row.se**2 for row in rows))
+        if len(rows) > 2 and is_flatter and own @ rest > _SAME_ORDER * smaller * larger:
             way = "further apart" if own @ own > rest @ rest else "closer together"
             yield Doubt(
                 f"{judge!r} puts the items in much the same order as the rest, but {way}. A judge who is less sure, "

@@ -220,7 +220,7 @@ class _Question:
         where: dict[str, Any] = {"group": group, "by": by, "question": self.name}
         places = Averages.of_places(self.values[0][chosen], data, self.alpha)
         shares = [Averages.of_shares(values[chosen], data, self.alpha) for values in self.values[1:]]
-        claims, errors = pair_claims(-places.means, places.errors, self.alpha), places.errors
+        claims, errors = pair_claims(-places.means, places.errors, self.alpha, are_places=True), places.errors
         figures: dict[str, Any] = {
             "low": claims.low,
             "high": claims.high,
@@ -281,11 +281,6 @@ class _Question:
             units = "people" if everyone.clusters is None else "even clusters"
             names = listing(small, most=8)
             yield f"These groups count for fewer than {FEW_UNITS} {units}, so their intervals are rough: {names}."
-        if everyone.too_few and not self.data.design:
-            yield (
-                "The ranges of places are approximate, and among so few people they are wrong somewhat more often "
-                "than stated. Those of `mallows fit` (mallows.fit), which go by who wins head to head, are exact."
-            )
         if self.weightless:
             yield f"Left out {counted(self.weightless, 'ranking')} with a weight of 0."
         if self._has_subsets:
