@@ -25,8 +25,8 @@ _SUMMED = (
     "`mallows report` keeps the rows, and looks for both."
 )
 _MODEL_ALONE = (
-    "Of a log, --save keeps only the order with the fewest upsets and phi, which a later test takes as known: not "
-    "their error, nor any weights, clusters or strata. `mallows rate --save` keeps the ratings with their errors."
+    "Of a log, --save keeps only the order with the fewest upsets and phi, which a later test takes as known, with "
+    "a caution that gives phi's interval. `mallows rate --save` keeps the ratings with their errors."
 )
 
 

@@ -41,7 +41,7 @@ def as_plain_lists(text: str, source: str, options: ReadOptions) -> tuple[str, t
     if field is None:
         return None
     form = _Form.of(field, [record.get(field) for _, record in numbered], source, options.best)
-    lines, unsorted = [""] * numbered[-1][0], 0
+    lines, unsorted = ["" for _ in range(numbered[-1][0])], 0
     for number, record in numbered:
         ids, numbers = form.entries(record.get(field), f"{source}, record {number:,}")
         unsorted += form.goes_against(numbers)
