@@ -196,10 +196,10 @@ def test_a_written_subpopulation_keeps_its_errors(tmp_path, design, suffix):
     assert mallows.write(part, path) == ()
     mallows.write(mallows.read(path), tmp_path / "again.csv")
     for back in (mallows.read(path), mallows.summarize(path), mallows.read(tmp_path / "again.csv")):
-        assert back.design.stratum_units.tolist() == part.design.stratum_units.tolist()
-        places = weighted_means(back.to_ranks()[:, np.argsort(back.items)], back.design, back.counts)[1]
-        expected = weighted_means(part.to_ranks()[:, np.argsort(part.items)], part.design, part.counts)[1]
+        assert design_of(back).stratum_units.tolist() == design_of(part).stratum_units.tolist()
+        places = weighted_means(back.to_ranks()[:, np.argsort(back.items)], design_of(back), back.counts)[1]
+        expected = weighted_means(part.to_ranks()[:, np.argsort(part.items)], design_of(part), part.counts)[1]
         assert places.margins(0.05) == pytest.approx(expected.margins(0.05))
-    assert mallows.read(path, cluster="village", strata="none").design.stratum_units.tolist() == [8]
+    assert design_of(mallows.read(path, cluster="village", strata="none")).stratum_units.tolist() == [8]
     mallows.write(data, path)
     assert DRAWN not in mallows.read(path).columns
