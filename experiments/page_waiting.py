@@ -19,7 +19,7 @@ from mallows.web import dispatcher
 PACES = (5, 10, 20)
 LONGER = 3
 POLL_SECONDS, HEARTBEAT_SECONDS = 0.7, 5
-PHI = 0.3
+MODEL = mallows.Mallows(list(range(10)), 0.3)
 # On a test set, neighbours' mean qualities lie this far apart, with unit normal noise for each example.
 QUALITY_STEP = 0.7
 JOBS = {
@@ -49,9 +49,6 @@ def judge_for(seed):
     return judge
 
 
-MODEL = mallows.Mallows(list(range(10)), PHI)
-
-
 def sitting(path, options, seed):
     """The share of their time that the judges waited, the answers given, and the minutes that the study took."""
     rng, now, waited = np.random.default_rng(seed), 0.0, 0.0
@@ -62,8 +59,8 @@ def sitting(path, options, seed):
     calls, answer_at = [(0.0, who) for who in range(len(PACES))], {}
     while not study.done:
         now, who = heapq.heappop(calls)
-        question = page.turn(str(who)).question
-        if question is None:
+        turn = page.turn(str(who))
+        if (question := turn.question) is None:
             waited += POLL_SECONDS
             answer_at.pop(who, None)
             heapq.heappush(calls, (now + POLL_SECONDS, who))
@@ -71,7 +68,7 @@ def sitting(path, options, seed):
         if question not in replies:
             replies[question] = judge(question)
         if now >= answer_at.setdefault(who, now + length * PACES[who] * rng.lognormal(0, 0.5)):
-            page.answer(str(who), question, replies[question])
+            page.answer(str(who), question, turn.ticket, replies[question])
             del answer_at[who]
         heapq.heappush(calls, (min(answer_at.get(who, now), now + HEARTBEAT_SECONDS), who))
     return waited / (len(PACES) * now), study.comparisons, now / 60

@@ -123,3 +123,12 @@ def test_flags_that_contradict_the_journal_are_refused(cli):
     assert "does not change its budget" in cli(*RESUME, "--status", "--budget", 5).err
     with open(before) as old, open("study.jsonl") as new:
         assert old.read() == new.read()
+
+
+def test_a_long_item_goes_by_a_label_in_words_but_not_in_json(cli):
+    long, slogan = "Sure!\n\n" + "Sorting is a common task. " * 90, "A slogan of some length. " * 4
+    Study("study.jsonl", [slogan, long]).run(lambda left, right: left == long)
+    words = " ".join(cli(*RESUME, "--status").out.split())
+    assert f"is #2 Sure! Sorting is a common t… > {slogan.strip()}" in words
+    assert "--json has the whole text" in words
+    assert cli(*RESUME, "--status", "--json").json["answer"] == [long, slogan]

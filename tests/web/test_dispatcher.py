@@ -38,7 +38,7 @@ def dispatcher(study, clock):
 
 def vote(dispatcher, judge, turn, reply=True):
     question = dispatcher.asked(judge, *showing(turn))
-    return question and dispatcher.answer(judge, question, reply)
+    return question and dispatcher.answer(judge, question, turn.ticket, reply)
 
 
 def showing(turn):
@@ -179,3 +179,15 @@ def test_another_verdict_from_a_duplicated_tab_is_kept_as_a_spare(dispatcher, tm
     assert [vote(dispatcher, "ann", turn, reply) for reply in (True, False, False, True)] == [True, False, False, False]
     assert [record["winner"] for record in records(tmp_path / "study.jsonl", "spare")] == ["right"]
     assert dispatcher.turn("ann").is_last_spare
+
+
+def test_a_question_that_comes_back_after_a_spare_takes_the_same_verdict_anew(dispatcher, clock, study):
+    late = dispatcher.turn("ann")
+    clock.now += ABSENCE_SECONDS + 1
+    dispatcher.turn("bob")
+    assert not vote(dispatcher, "ann", late)
+    dispatcher.leave("bob")
+    again = dispatcher.turn("ann")
+    assert (again.question, vote(dispatcher, "ann", late)) == (late.question, False)  # The old request, sent again.
+    clock.now += ABSENCE_SECONDS + 1
+    assert (dispatcher.present(), vote(dispatcher, "ann", again), study.comparisons) == (0, True, 1)

@@ -49,12 +49,13 @@ class StudySite:
         self._dispatcher = QuestionDispatcher(study, key)
 
     def app(self) -> Starlette:
-        parts = [part.name for part in _STATIC.iterdir() if part.name.endswith((".js", ".css"))]
-        shared = {name: _static(name) for name in parts}
+        shared = _parts("style.css", "dom.js", "text.js")
         shared |= {"image/{index:int}": self._image, "preview/{index:int}": partial(self._image, may_reduce=True)}
-        judges = {"": _static("judge.html"), **shared}
+        judges = {"": _static("judge.html"), **shared, **_parts("judge.css", "judge.js", "connection.js")}
+        judges |= _parts("question.js", "ordering.js", "picture.js", "words.js")
         actions = {"next": self._next, "answer": self._answer, "undo": self._undo, "leave": self._leave}
         organiser = {"": _static("results.html"), "standings": self._standings, "answers.csv": self._export, **shared}
+        organiser |= _parts("results.css", "results.js")
         home = "/judge/{secret}/" if self._token else "/"
         routes = [
             *(Route(home + path, _endpoint(get, self._token)) for path, get in judges.items()),
@@ -75,11 +76,11 @@ class StudySite:
         return self._reply(self._dispatcher.turn(judge, showing))
 
     def _answer(self, request: Request) -> Response:
-        judge = _judge(request)
-        question = self._dispatcher.asked(judge, _field(request, "number", int), _field(request, "ticket", str))
+        judge, ticket = _judge(request), _field(request, "ticket", str)
+        question = self._dispatcher.asked(judge, _field(request, "number", int), ticket)
         if question is None:
             raise HTTPException(409, "That question was not put to you.")
-        is_counted = self._dispatcher.answer(judge, question, _verdict(request, question))
+        is_counted = self._dispatcher.answer(judge, question, ticket, _verdict(request, question))
         turn = self._dispatcher.turn(judge)
         return self._reply(turn, counted=is_counted, spare=turn.is_last_spare)
 
@@ -162,6 +163,10 @@ def _verdict(request: Request, question: AnyQuestion) -> Any:
     if any(type(at) is not int for at in order) or sorted(order) != list(range(len(question.shown))):
         raise HTTPException(400, "The order holds each position of the list once, from 0.")
     return tuple(question.shown[at] for at in order)
+
+
+def _parts(*names: str) -> dict[str, _Handler]:
+    return {name: _static(name) for name in names}
 
 
 def _static(name: str) -> _Handler:

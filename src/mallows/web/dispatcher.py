@@ -70,7 +70,7 @@ class QuestionDispatcher:
         judge = _journal_name(secret)
         with self._guard:
             visit = self._arrive(judge)
-            if showing and self._is_ticket(judge, *showing) and not self._replies(judge, showing[0]):
+            if showing and self._replies_since(judge, *showing) == []:
                 self._show(judge, visit, self._study.question(showing[0]))
             elif not self._holds_open(judge, visit.question):
                 self._show(judge, visit, None)
@@ -78,7 +78,7 @@ class QuestionDispatcher:
             question, given = visit.question, self._study.given_by(judge)
             return Turn(
                 question=question,
-                ticket=self._ticket(judge, question.number) if question else None,
+                ticket=self._new_ticket(judge, question.number) if question else None,
                 done=self._study.done,
                 answers=self._study.comparisons,
                 undo=given[-1].number if given and self._may_undo(visit) else None,
@@ -87,18 +87,19 @@ class QuestionDispatcher:
 
     def asked(self, secret: str, number: int, ticket: str) -> AnyQuestion | None:
         """The question, if it was put to this judge."""
-        return self._study.question(number) if self._is_ticket(_journal_name(secret), number, ticket) else None
+        is_theirs = self._replies_since(_journal_name(secret), number, ticket) is not None
+        return self._study.question(number) if is_theirs else None
 
-    def answer(self, secret: str, question: AnyQuestion, reply: Any) -> bool:
+    def answer(self, secret: str, question: AnyQuestion, ticket: str, reply: Any) -> bool:
         """Keep the answer to a question from `asked`. Returns whether it counted now; a repeat changes nothing."""
         judge, number = _journal_name(secret), question.number
         with self._guard:
             visit = self._arrive(judge)
-            holder, earlier = self._holders.get(number), self._replies(judge, number)
-            if reply in earlier and holder != judge:
+            earlier = self._replies_since(judge, number, ticket) or []
+            if reply in earlier:
                 return False
             # Another verdict from the same judge is no repeat: a duplicated tab shares their secret.
-            may_count = (holder == judge or (holder is None and not earlier)) and self._study.is_open(number)
+            may_count = not earlier and self._holders.get(number, judge) == judge and self._study.is_open(number)
             is_counted = may_count and self._study.tell(number, reply, judge=judge)
             if not is_counted:
                 self._study.keep_spare(number, reply, judge=judge)
@@ -116,7 +117,7 @@ class QuestionDispatcher:
                 visit.answered_at = None
                 self._show(judge, visit, self._study.question(number))
             is_shown = visit.question is not None and visit.question.number == number
-            return (number, self._ticket(judge, number)) if is_shown else None
+            return (number, self._new_ticket(judge, number)) if is_shown else None
 
     def has_answered(self, secret: str, number: int) -> bool:
         """Whether an answer of the judge's to this question stands."""
@@ -195,14 +196,26 @@ class QuestionDispatcher:
         """The judge's standing answers to this question."""
         return [given.vote.reply for given in self._study.given_by(judge) if given.number == number]
 
-    def _is_ticket(self, judge: str, number: int, ticket: str) -> bool:
+    def _replies_since(self, judge: str, number: int, ticket: str) -> list[Any] | None:
+        """Those of `_replies` that were given since the judge got this ticket. None if it is not theirs."""
         if not 1 <= number <= self._study.asked:
-            return False
-        return hmac.compare_digest(ticket.encode(errors="replace"), self._ticket(judge, number).encode())
+            return None
+        replies = self._replies(judge, number)
+        for before in range(len(replies) + 1):
+            if hmac.compare_digest(ticket.encode(errors="replace"), self._ticket(judge, number, before).encode()):
+                return replies[before:]
+        return None
 
-    def _ticket(self, judge: str, number: int) -> str:
-        # Signed rather than stored, so that it holds after a restart.
-        message = ascii((judge, number, *shown_in(self._study.question(number))))
+    def _new_ticket(self, judge: str, number: int) -> str:
+        return self._ticket(judge, number, len(self._replies(judge, number)))
+
+    def _ticket(self, judge: str, number: int, before: int) -> str:
+        """Signed rather than stored, so that it holds after a restart.
+
+        A question can come back to a judge whose answer to it was a spare. The count of their answers `before` tells
+        the next one from a request that is sent twice.
+        """
+        message = ascii((judge, number, *shown_in(self._study.question(number)))) + "+" * before
         return hmac.new(self._key, message.encode(), "sha256").hexdigest()[:32]
 
 

@@ -9,10 +9,10 @@ from mallows.base.errors import InputError
 from mallows.elicitation.engine import StudyEngine
 from mallows.elicitation.outcome import Elicitation
 from mallows.report.words.elicitation import describe_elicitation
+from mallows.report.words.labels import ON_THE_PAGE, relabelled, short_labels
 from mallows.report.words.study import progress_line
 from mallows.web.cards import picture_links
 from mallows.web.images import check_images
-from mallows.web.labels import relabelled, short_labels
 
 
 def standings(study: StudyEngine, images: Path | None) -> dict[str, Any]:
@@ -20,7 +20,7 @@ def standings(study: StudyEngine, images: Path | None) -> dict[str, Any]:
     result = study.result()
     # Read after the result, so that it has every item of the result even if the study is amended in between.
     header = study.header
-    labels, index = short_labels(header.items), {item: at for at, item in enumerate(header.items)}
+    labels, index = short_labels(header.items, ON_THE_PAGE), {item: at for at, item in enumerate(header.items)}
     words = describe_elicitation(relabelled(result, labels), study)
     steps = [finding for finding in words.findings if isinstance(finding, Advice)]
     places = [

@@ -251,7 +251,8 @@ def _finish(study: "StudyEngine", as_json: bool) -> None:
 
 def _show_result(study: "StudyEngine", as_json: bool) -> None:
     from mallows.report.words.elicitation import describe_elicitation
+    from mallows.report.words.labels import in_short
 
     result = study.result()
-    emit(describe_elicitation(result, study), result.to_dict(), as_json)
+    emit(describe_elicitation(in_short(result, study.header.items), study), result.to_dict(), as_json)
     sys.stdout.flush()

@@ -1,4 +1,4 @@
-"""Short labels for long items, so that the organiser's sentences stay readable."""
+"""Short labels for long items, so that a study's sentences stay readable."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -7,18 +7,29 @@ from mallows.base.types import Label
 from mallows.elicitation.outcome import Elicitation, goal_answer
 from mallows.report.words.study import shortened
 
-# An item of more characters than this, or of several lines, gets a label of at most `_LABEL_LENGTH` and a number.
-_LONGEST_PLAIN = 60
+# An item of more characters than these, or of several lines, gets a label of at most `_LABEL_LENGTH` and a number.
+# On the page a label unfolds. In a terminal it cannot, so only a text of paragraph length is cut there.
+ON_THE_PAGE, _IN_A_TERMINAL = 60, 200
 _LABEL_LENGTH = 28
 
 
-def short_labels(items: Sequence[Label]) -> dict[Label, Label]:
+def short_labels(items: Sequence[Label], longest_plain: int) -> dict[Label, Label]:
     """Each item's label. Long texts often open alike, so theirs start with their number in the list of items."""
     labels: dict[Label, Label] = {}
     for number, item in enumerate(items, 1):
-        is_plain = len(str(item)) <= _LONGEST_PLAIN and len(str(item).splitlines()) <= 1
+        is_plain = len(str(item)) <= longest_plain and len(str(item).splitlines()) <= 1
         labels[item] = item if is_plain else f"#{number} {shortened(' '.join(str(item).split()), _LABEL_LENGTH)}"
     return labels
+
+
+def in_short(result: Elicitation, items: Sequence[Label]) -> Elicitation:
+    """`result` for a terminal, with a note if any of the study's `items` goes by a label."""
+    labels = short_labels(items, _IN_A_TERMINAL)
+    if all(label == item for item, label in labels.items()):
+        return result
+    short = relabelled(result, labels)
+    note = "A long item goes by its number among the study's items and its first words. --json has the whole text."
+    return replace(short, notes=(*short.notes, note))
 
 
 def relabelled(result: Elicitation, labels: Mapping[Label, Label]) -> Elicitation:
