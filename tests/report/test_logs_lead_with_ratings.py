@@ -39,7 +39,7 @@ def test_the_advice_of_fit_is_a_command_that_works(cli):
     text = cli("fit", CASES / "two_games.csv", "--seed", 1, "--time-limit", 5).out
     assert text.startswith("With 95% confidence, 'new' is first")
     assert "The side shown first won 71%" in text
-    advice = text.partition("For the board without it: mallows ")[2].splitlines()[0]
+    advice = text.partition("For the board without it, give --control side.\n  Run: mallows ")[2].splitlines()[0]
     assert "Being shown first is worth 0.95" in cli(*shlex.split(advice)).out
 
 

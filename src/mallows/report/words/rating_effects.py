@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from mallows.base.doubt import Advice
 from mallows.base.phrases import listing, spell_pvalue, spell_share
 from mallows.estimation.ratings.caveats import advised
 from mallows.estimation.ratings.results import Effect, Ratings
@@ -43,7 +44,7 @@ def side_finding(rated: Ratings, *, advises: bool = True) -> Iterator[str]:
         wanted = ",".join([SIDE, *(effect.term for effect in rated.effects if effect.item is None)])
         text += f". Between equal items, that side is worth {_with_interval(side.advantage, rated)}."
         if advises:
-            text += f" For the board without it: {advised({'--control': wanted}) or f'control={wanted!r}'}"
+            text = Advice(f"{text} For the board without it, give --control {wanted}.", advised({"--control": wanted}))
         yield text
 
 

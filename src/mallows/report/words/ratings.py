@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from mallows.base.doubt import Advice
 from mallows.base.phrases import counted, listing, spell_places, spell_pvalue, spell_share
 from mallows.estimation.places import Place
 from mallows.estimation.ratings.caveats import advised, spell_meeting
@@ -147,7 +148,7 @@ def cluster_finding(rated: Ratings, *, advises: bool = True) -> Iterator[str]:
                 f"only for these very {kinds}."
             )
     if advises:
-        text += f" For independent {rated.unit}s: {advised({'--cluster': 'none'}) or 'cluster=None'}"
+        text = Advice(f"{text} For independent {rated.unit}s, give --cluster none.", advised({"--cluster": "none"}))
     yield text
 
 
