@@ -1,6 +1,6 @@
 """What a release promises: its names, arguments, flags, fields and keys, its seeded results and its questions.
 
-This uses public names alone, so it runs on any release. To freeze a new one, run it with that release installed:
+To freeze a new one, run this with that release installed:
 ``python tests/release_support.py > tests/samples/release-N.jsonl``.
 """
 
@@ -10,23 +10,23 @@ import io
 import json
 import math
 import random
+import re
+import shutil
 import sys
 import tempfile
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 import typer
+from release_cases import CENTER, COMMAND_LINES, EXAMPLES, RESULTS, STUDIES, TODAY
 
 import mallows
 from mallows.cli.app import build, main
 
-EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
-DESSERTS, BASELINE, TODAY = (
-    str(EXAMPLES / name) for name in ("desserts.csv", "feed_baseline.jsonl", "feed_today.jsonl")
-)
-CENTER = ["c", "a", "f", "b", "e", "h", "d", "g"]
+ROOT = EXAMPLES.parent
 # Sentences may be reworded, so only the presence of these keys is frozen.
-PROSE = {"notes", "method", "description", "remarks", "assumption", "assumptions"}
+PROSE = {"notes", "method", "description", "remarks", "assumption", "assumptions", "doubts", "too_few", "slip", "prior"}
 
 
 def arguments(function):
@@ -43,9 +43,8 @@ def members(thing):
 
 
 def names():
-    plots = ("consensus", "pairwise", "null_law", "power", "groups", "monitor", "study")
     public = {name: getattr(mallows, name) for name in mallows.__all__ if name not in ("InputError", "TIE", "plot")}
-    public |= {f"plot.{name}": getattr(mallows.plot, name) for name in plots}
+    public |= {f"plot.{name}": getattr(mallows.plot, name) for name in mallows.plot.__all__}
     # These three are built by their class methods.
     calls = {
         name: arguments(thing) for name, thing in public.items() if name not in ("Rankings", "Comparisons", "Summary")
@@ -56,152 +55,39 @@ def names():
     return calls | {name: None for name in mallows.__all__ if name not in calls}
 
 
-def flags():
+@cache
+def _options():
+    """For each command, its flags, and whether each takes a value."""
     return {
-        name: sorted(flag for one in command.params for flag in (*one.opts, *one.secondary_opts) if flag[0] == "-")
+        name: {
+            flag: not one.is_flag
+            for one in command.params
+            for flag in (*one.opts, *one.secondary_opts)
+            if flag[0] == "-"
+        }
         for name, command in typer.main.get_command(build()).commands.items()
     }
 
 
-def _model(phi=0.6):
-    return mallows.Mallows(CENTER, phi)
+def flags():
+    return {name: sorted(options) for name, options in _options().items()}
 
 
-def _drawn(n=60, seed=1, phi=0.6):
-    return _model(phi).sample(n, rng=seed)
+def switches():
+    """The flags that take no value. One that came to take a value would swallow the next word."""
+    return {name: sorted(flag for flag in options if not options[flag]) for name, options in _options().items()}
 
 
-def _subsets(seed):
-    rng = random.Random(seed)
-    orders = [
-        [item for item in order if item in kept]
-        for order in _drawn(80, seed).to_orders()
-        for kept in [rng.sample(CENTER, 4)]
-    ]
-    return mallows.Rankings.from_orders(orders, items=CENTER, unranked="absent")
-
-
-def _tied(seed):
-    return mallows.Rankings.from_orders(
-        [[a, {b, c}, *rest] for a, b, c, *rest in _drawn(50, seed).to_orders()], [1, 3] * 25
+def doubt_kinds():
+    """As the manual lists them. tests/test_docs.py holds that list to the source."""
+    tables = re.findall(
+        r"^\|.*`kind` \| When.*\n(?:\|.*\n)+", (ROOT / "docs/reference/doubts.md").read_text(), re.MULTILINE
     )
-
-
-def _log():
-    judge, rng = mallows.simulated_judge(_model(), rng=2), random.Random(3)
-    pairs = [rng.sample(CENTER, 2) for _ in range(400)]
-    return mallows.Comparisons.from_pairs([(a, b) if judge(a, b) in (True, a) else (b, a) for a, b in pairs])
-
-
-def _unsure_fit():
-    return mallows.fit(_drawn(25, 2, 0.8))
-
-
-def _monitored(reference):
-    monitor = mallows.Monitor(reference, run_length=500)
-    monitor.update(_drawn(40, 5))
-    monitor.update(mallows.Mallows(CENTER[::-1], 0.6).sample(60, rng=6))
-    return monitor.alarm
-
-
-def _reading():
-    with contextlib.chdir(EXAMPLES):
-        return mallows.read("desserts.csv").reading
-
-
-def _elicited(**settings):
-    return mallows.elicit(sorted(CENTER), mallows.simulated_judge(_model(0.3), rng=4), **settings)
-
-
-RESULTS = {
-    "sample": lambda: _drawn(5).to_orders(),
-    "generalized sample": lambda: mallows.GeneralizedMallows(CENTER[:4], [0.2, 0.5, 0.9]).sample(5, rng=1).to_orders(),
-    "logpmf": lambda: _model().logpmf(_tied(1)[:5]).tolist(),
-    "divergences": lambda: [
-        mallows.total_variation(_model(), _model(0.7)),
-        mallows.kl_divergence(_model(), _model(0.7)),
-    ],
-    "consensus": lambda: mallows.consensus(_drawn()),
-    "consensus by average": lambda: mallows.consensus(_subsets(1), method="average"),
-    "consensus of a log": lambda: mallows.consensus(_log(), method="rating"),
-    "fit": lambda: mallows.fit(_drawn()),
-    "fit, unsure": _unsure_fit,
-    "fit at a centre": lambda: mallows.fit(_drawn(), CENTER),
-    "fit of top lists": lambda: mallows.fit(_drawn(phi=0.8).top(3)),
-    "fit of subsets": lambda: mallows.fit(_subsets(1)),
-    "fit of ties": lambda: mallows.fit(_tied(1)),
-    "fit of a summary": lambda: mallows.fit(mallows.Summary.of(_drawn()) + mallows.Summary.of(_drawn(seed=2))),
-    "fit of a log": lambda: mallows.fit(_log()),
-    "fit_generalized": lambda: mallows.fit_generalized(_drawn()),
-    "fit_mixture": lambda: mallows.fit_mixture(mallows.read(DESSERTS), max_groups=3, restarts=3),
-    "spread_test": lambda: mallows.spread_test(_drawn(), _model(0.55)),
-    "spread_test, randomized": lambda: mallows.spread_test(_drawn(), _model(0.55), randomize=True, rng=1),
-    "spread_test, chi2": lambda: mallows.spread_test(_drawn(), _model(0.55), method="chi2"),
-    "spread_test against a fit": lambda: mallows.spread_test(_drawn(), _unsure_fit()),
-    "identity_test": lambda: mallows.identity_test(_tied(2), _model()),
-    "identity_test against a fit": lambda: mallows.identity_test(_drawn(), _unsure_fit()),
-    "identity_test of top lists": lambda: mallows.identity_test(_drawn().top(3), mallows.fit(_drawn(90, 3).top(4))),
-    "identity_test in two stages": lambda: mallows.identity_test(_drawn(400), _model(), method="two-stage"),
-    "two_sample_test": lambda: mallows.two_sample_test(_drawn(), _drawn(50, 2, 0.75), replicates=199),
-    "two_sample_test, paired": lambda: mallows.two_sample_test(_drawn(), _drawn(seed=2), paired=True, replicates=199),
-    "goodness_of_fit": lambda: mallows.goodness_of_fit(_drawn(), replicates=99),
-    "goodness_of_fit of subsets": lambda: mallows.goodness_of_fit(_subsets(1), replicates=99),
-    "goodness_of_fit of ties": lambda: mallows.goodness_of_fit(_tied(1), replicates=99),
-    "bias_test": lambda: mallows.bias_test(_drawn(), _model(), ["a", "e"], replicates=199),
-    "bias_test against a sure fit": lambda: mallows.bias_test(
-        _drawn(), mallows.fit(_drawn(900, 2)), ["a", "e"], replicates=199
-    ),
-    "bias_test against an unsure fit": lambda: mallows.bias_test(_drawn(), _unsure_fit(), ["a", "e"], replicates=199),
-    "bias_test against rankings": lambda: mallows.bias_test(
-        _drawn(), _drawn(seed=2), ["a", "e"], top=3, replicates=199
-    ),
-    "equal_spreads_test": lambda: mallows.equal_spreads_test(_drawn(), replicates=99),
-    "equal_spreads_test at a centre": lambda: mallows.equal_spreads_test(_drawn().top(4), CENTER, replicates=99),
-    "stage_spreads_test": lambda: mallows.stage_spreads_test(_drawn(), mallows.GeneralizedMallows(CENTER, [0.6] * 7)),
-    "match_lists": lambda: mallows.match_lists(_drawn(6), _drawn(6, 2), top=4),
-    "power": lambda: [mallows.power(reference, 0.7, 50) for reference in (_model(), _unsure_fit())],
-    "plan": lambda: mallows.plan(_model(), 0.2),
-    "plan from a fit": lambda: mallows.plan(mallows.fit(_drawn(900, 2)), phi=0.7),
-    "plan for the centre": lambda: mallows.plan(_model(), goal="center"),
-    "Monitor of a model": lambda: _monitored(_model()),
-    "Monitor of a fit": lambda: _monitored(_unsure_fit()),
-    "Monitor of a baseline": lambda: _monitored(_drawn(200, 7)),
-    "elicit": _elicited,
-    "elicit the best": lambda: _elicited(goal="best"),
-    "total_distance": lambda: _model().total_distance(5),
-    "reading": _reading,
-}
-
-_GIVEN = ["--center", "news,weather,sport,business,culture,science,food,travel", "--phi", "0.5"]
-COMMAND_LINES = {
-    "fit": ["fit", DESSERTS],
-    "fit of lists": ["fit", TODAY, "--reference", TODAY],
-    "test": ["test", TODAY, *_GIVEN],
-    "test of the spread": ["test", TODAY, *_GIVEN, "--spread-only"],
-    "test of lists": ["test", TODAY, "--reference", TODAY, "--top", "4", "--phi", "0.3", "--min-overlap", "0.5"],
-    "plan": ["plan", "--items", "6", "--phi", "0.5", "--epsilon", "0.2"],
-    "compare": ["compare", DESSERTS, "--by", "segment", "--replicates", "199"],
-    "check": ["check", DESSERTS, "--replicates", "99"],
-    "bias": ["bias", TODAY, "--group", "food,travel", "--baseline", BASELINE, "--replicates", "199"],
-    "clusters": ["clusters", DESSERTS, "--groups", "2", "--restarts", "3"],
-    "stages": ["stages", DESSERTS, "--replicates", "99"],
-    "monitor": ["monitor", TODAY, "--baseline", BASELINE],
-    "elicit, estimate": ["elicit", str(EXAMPLES / "slogans.txt"), "--estimate"],
-    "elicit, status": ["elicit", "--journal", "study.jsonl", "--status"],
-    "convert": ["convert", DESSERTS, "out.soc"],
-    "report": ["report", DESSERTS, "-o", "out.html", "--by", "segment"],
-}
-
-STUDIES = {
-    "order": {},
-    "best": {"goal": "best"},
-    "top": {"goal": "top", "k": 3},
-    "model": {"goal": "model", "kl": 2.0},
-    "tolerance": {"tolerance": 0.2},
-    "budget": {"budget": 60},
-    "consistent": {"method": "consistent"},
-    "mpr": {"method": "mpr"},
-}
+    kinds = set()
+    for table in tables:
+        header, _, *rows = ([cell.strip() for cell in line.split("|")] for line in table.splitlines())
+        kinds |= {kind for row in rows for kind in re.findall(r"`(\w+)`", row[header.index("`kind`")])}
+    return sorted(kinds)
 
 
 def described(value):
@@ -227,6 +113,7 @@ def described(value):
     return described({name: getattr(value, name) for name, signature in found.items() if signature is None}) | methods
 
 
+@cache
 def result(name):
     found = RESULTS[name]()
     keys = {"to_dict": sorted(found.to_dict())} if hasattr(found, "to_dict") else {}
@@ -237,16 +124,37 @@ def result(name):
     }
 
 
-def printed(name):
+@cache
+def _run(name):
+    """The exit code of a command line, what it printed, and the heading of each table that it wrote."""
     with (
         tempfile.TemporaryDirectory() as folder,
         contextlib.chdir(folder),
         contextlib.redirect_stdout(io.StringIO()) as out,
     ):
-        Path("study.jsonl").write_bytes((Path(__file__).parent / "samples" / "study-v1-certified.jsonl").read_bytes())
-        with contextlib.suppress(SystemExit):
-            main([*COMMAND_LINES[name], "--json"])
-    return described(json.loads(out.getvalue().replace(json.dumps(str(EXAMPLES))[1:-1], "examples")))
+        shutil.copy(ROOT / "tests/samples/study-v1-certified.jsonl", "study.jsonl")
+        for journal in ROOT.glob("tests/samples/study-v2-*.jsonl"):
+            shutil.copy(journal, folder)
+        lines = Path(TODAY).read_text().splitlines()
+        Path("reversed.jsonl").write_text("".join(json.dumps(json.loads(line)[::-1]) + "\n" for line in lines))
+        try:
+            code = main([*COMMAND_LINES[name], "--json"])
+        except SystemExit as stop:
+            code = stop.code
+        return code or 0, out.getvalue(), {path.name: _headings(path) for path in sorted(Path().glob("*.csv"))}
+
+
+def _headings(path):
+    return dict.fromkeys(path.read_text(encoding="utf-8-sig").partition("\n")[0].split(","))
+
+
+def printed(name):
+    return described(json.loads(_run(name)[1].replace(json.dumps(str(EXAMPLES))[1:-1], "examples")))
+
+
+def ending(name):
+    code, _, tables = _run(name)
+    return {"code": code, "tables": tables}
 
 
 def questions(journal, most, **settings):
@@ -254,23 +162,50 @@ def questions(journal, most, **settings):
     study, asked = mallows.Study(journal, **settings), []
     while len(asked) < most and (question := study.ask()):
         is_right = random.Random(question.number).random() < 0.85
-        study.tell(question.number, (question.left < question.right) == is_right)
-        asked.append(question.left + question.right)
+        if hasattr(question, "shown"):
+            study.tell(question.number, sorted(question.shown) if is_right else question.shown)
+            asked.append("".join(question.shown))
+        else:
+            study.tell(question.number, (question.left < question.right) == is_right)
+            asked.append(question.left + question.right + str(getattr(question, "example", "")))
     return " ".join(asked)
 
 
-def study(name):
-    """A journal of 20 answers, and the questions up to there and from there."""
+@cache
+def opening(name):
+    """A journal of 20 answers, its questions, the fields of a question, and the headings of its export."""
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        first = questions("study.jsonl", 20, items=CENTER, rng=5, **STUDIES[name])
+        journal, resumed = Path("study.jsonl").read_text(), mallows.Study("study.jsonl")
+        resumed.export("answers.csv")
+        fields = list(mallows.Study("fresh.jsonl", CENTER, **STUDIES[name]).ask()._fields)
+        return {"first": first, "journal": journal, "fields": fields, "export": _headings(Path("answers.csv"))}
+
+
+def continuation(journal):
+    """The questions with which the journal that has this text goes on."""
     with tempfile.TemporaryDirectory() as folder:
-        journal = Path(folder) / "study.jsonl"
-        first = questions(journal, 20, items=CENTER, rng=5, **STUDIES[name])
-        return {"first": first, "journal": journal.read_text(), "then": questions(journal, 300)}
+        (Path(folder) / "study.jsonl").write_text(journal)
+        return questions(Path(folder) / "study.jsonl", 300)
+
+
+def promises():
+    """Everything that this release promises, as a line of JSON for each name or case."""
+    from release_routes import SITES, replies
+
+    parts = {"names": names(), "flags": flags(), "switches": switches(), "doubts": {"kinds": doubt_kinds()}}
+    parts["results"] = {name: result(name) for name in RESULTS}
+    parts["printed"] = {name: printed(name) for name in COMMAND_LINES}
+    parts["endings"] = {name: ending(name) for name in COMMAND_LINES}
+    parts["studies"] = {name: opening(name) | {"then": continuation(opening(name)["journal"])} for name in STUDIES}
+    parts["routes"] = {name: replies(name) for name in SITES}
+    text = "".join(
+        json.dumps([part, name, value]) + "\n" for part, held in parts.items() for name, value in held.items()
+    )
+    for folder in (ROOT, Path(tempfile.gettempdir())):
+        assert json.dumps(str(folder / "x"))[1:-2] not in text, f"A path under {folder} would be frozen."
+    return text
 
 
 if __name__ == "__main__":
-    parts = {"names": names(), "flags": flags()}
-    parts["results"] = {name: result(name) for name in RESULTS}
-    parts["printed"] = {name: printed(name) for name in COMMAND_LINES}
-    parts["studies"] = {name: study(name) for name in STUDIES}
-    lines = [json.dumps([part, name, value]) for part, held in parts.items() for name, value in held.items()]
-    sys.stdout.write("\n".join(lines) + "\n")
+    sys.stdout.write(promises())

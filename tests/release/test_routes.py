@@ -1,9 +1,7 @@
-"""The released routes of the judging page, with the keys of their JSON."""
+"""The first release's routes of the judging page. Later releases hold theirs in their samples."""
 
 import json
 import shutil
-from contextlib import closing
-from http.client import HTTPConnection
 
 import pytest
 from study_support import ITEMS, SAMPLES, engine_of
@@ -12,6 +10,8 @@ from mallows import Study
 
 pytest.importorskip("starlette")
 pytest.importorskip("uvicorn")
+from release_routes import call, pictures_in
+
 from mallows.web.server import Address, Server
 
 TURN = {"prompt", "done", "answers", "undo", "question"}
@@ -19,24 +19,11 @@ STANDINGS = {"prompt", "done", "answers", "remaining", "budget", "judges", "prog
 STANDINGS |= {"places", "figures", "notes"}
 
 
-def call(server, path, **fields):
-    with closing(HTTPConnection("127.0.0.1", server.port, timeout=60)) as connection:
-        body = json.dumps(fields) if fields else None
-        connection.request("POST" if fields else "GET", path, body, {"Content-Type": "application/json"})
-        response = connection.getresponse()
-        content = response.read()
-    assert response.status < 400, (path, content)
-    return json.loads(content) if response.getheader("Content-Type") == "application/json" else content
-
-
 @pytest.mark.parametrize("is_public", [False, True])
 def test_the_released_routes_answer_with_their_keys(tmp_path, is_public):
     shutil.copy(SAMPLES / "study-v1.links", tmp_path / "study.jsonl.links")
     links = json.loads((SAMPLES / "study-v1.links").read_text())
-    images = tmp_path / "images"
-    images.mkdir()
-    for item in ITEMS:
-        (images / f"{item}.svg").write_text('<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>')
+    images = pictures_in(tmp_path)
     study = Study(tmp_path / "study.jsonl", [f"{item}.svg" for item in ITEMS])
     home, results = f"/judge/{links['token']}/" if is_public else "/", f"/results/{links['key']}/"
     with Server(
