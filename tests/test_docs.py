@@ -1,5 +1,7 @@
 """The manual's examples run, its links lead somewhere, and its index leads to every page."""
 
+import ast
+import inspect
 import os
 import re
 import shutil
@@ -8,6 +10,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from release_support import doubt_kinds
 from support import ROOT
 
 import mallows
@@ -69,3 +72,36 @@ def test_the_reference_names_everything_public():
     text = (DOCS / "reference.md").read_text()
     assert [name for name in mallows.__all__ if f"`{name}" not in text or not hasattr(mallows, name)] == []
     assert [name for name in COMMANDS if f"`mallows {name}" not in text] == []
+
+
+def spelled_arguments(function):
+    """As the reference has them: ``data, center, *more, method=``."""
+    marks = {"KEYWORD_ONLY": "{}=", "VAR_POSITIONAL": "*{}", "VAR_KEYWORD": "**{}"}
+    parameters = inspect.signature(function).parameters.values()
+    return ", ".join(marks.get(one.kind.name, "{}").format(one.name) for one in parameters)
+
+
+def test_the_reference_gives_each_function_its_arguments():
+    """Those that take the flags of reading or the settings of a study say so with ``**``."""
+    first_cells, wrong = re.findall(r"^\|([^|]*)\|", (DOCS / "reference.md").read_text(), re.MULTILINE), []
+    for name, given in re.findall(r"`([\w.]+)\(([^`]*)\)`", " ".join(first_cells)):
+        owner, _, method = name.partition(".")
+        if owner in mallows.__all__ and "**" not in given:
+            function = getattr(getattr(mallows, owner), method) if method else getattr(mallows, owner)
+            if given != (spelled := spelled_arguments(function).removeprefix("self, ")):
+                wrong.append(f"{name}({spelled})")
+    assert wrong == []
+
+
+def test_the_manual_lists_each_kind_of_doubt():
+    kinds = set()
+    for path in (ROOT / "src").rglob("*.py"):
+        text = path.read_text(encoding="utf-8")
+        for node in ast.walk(ast.parse(text)) if "Doubt(" in text else ():
+            if isinstance(node, ast.Call) and ast.unparse(node.func) == "Doubt" and len(node.args) > 1:
+                kind = node.args[1]
+                if isinstance(kind, ast.Name):
+                    kinds.update(re.findall(rf'^{kind.id} = "(.*)"', text, re.MULTILINE))
+                elif isinstance(kind, ast.Constant):
+                    kinds.add(kind.value)
+    assert kinds == set(doubt_kinds())

@@ -134,7 +134,7 @@ def compare_models(data: Rankings, *, alpha: float = 0.05, rng: Seed = 0) -> Mod
     >>> import mallows
     >>> data = mallows.DistanceMallows(list("abcdef"), 0.2, "ulam").sample(300, rng=0)
     >>> first, second, *_ = mallows.compare_models(data).models
-    >>> first.model, second.worse
+    >>> first.name, second.worse
     ('ulam', True)
     """
     from scipy.special import stdtrit
