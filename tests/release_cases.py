@@ -248,7 +248,7 @@ COMMAND_LINES = {
     "report": ["report", DESSERTS, "-o", "out.html", "--by", "segment"],
     # Added for the second release.
     "convert, explained": ["convert", DESSERTS, "--explain"],
-    "convert with a design": ["convert", *_VILLAGES, "out.csv"],
+    "convert with a design": ["convert", *_VILLAGES, "out.csv", "--where", "village != sim-01"],
     "table": ["table", *_VILLAGES, "--by", "age", "--pairs", "-o", "out.csv"],
     "rate": ["rate", VOTES, "--control", "side", "--by", "category", "-o", "out.csv"],
     "compare of logs": ["compare", VOTES, "--by", "category"],
