@@ -1,6 +1,6 @@
 """Measure rank elicitation, and redraw the supplement of Busa-Fekete, Hüllermeier and Szörényi (2014)."""
 
-from experiments.elicitation import budget, counts, errors, extensions, supplement
+from experiments.elicitation import budget, counts, errors, estimates, extensions, supplement
 from experiments.harness import arguments
 
 PARTS = {
@@ -9,6 +9,7 @@ PARTS = {
     "budget": budget.main,
     "extension-counts": extensions.counts,
     "extension-errors": extensions.errors,
+    "estimates": estimates.main,
     "figure4": supplement.best_item,
     "figure5": supplement.elections,
     "figure6": supplement.whole_order,

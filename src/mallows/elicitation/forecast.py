@@ -5,7 +5,7 @@ that users are shown: no question and no guarantee depends on them.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -24,12 +24,18 @@ from mallows.models.pairwise import precedence
 _SPREADS = (1 / 9, 0.5)
 # On a test set, luck of the example adds to the noise, and rivals are alike: the better wins 67% to 55% of examples.
 _SPREADS_ON_EXAMPLES = (0.5, 0.83)
+# A third spread, as a warning of how fast the count grows: the better wins 55% of answers, or 52% of examples.
+_FAR_SPREAD, _FAR_SPREAD_ON_EXAMPLES = 9 / 11, 12 / 13
 # A right head start leaves this share of the questions. A wrong one costs about what none does.
 _START_SHARE = 0.75
 # Examples for the guess, as a share of those for the slowest proof.
 _GUESS_SHARE = 0.3
-# What a study still takes lies between these multiples of its own estimate about three times in four.
-_LEEWAY, _LEEWAY_ON_EXAMPLES = (0.5, 2.0), (0.2, 2.5)
+# What a study still takes lies between these multiples of its own estimate about four times in five, if no two items
+# that it must tell apart are nearly level. `python -m experiments.elicitation --only estimates` measures that.
+_LEEWAY, _LEEWAY_ON_EXAMPLES = (0.35, 3.0), (0.25, 5.0)
+# On a test set, the median of what a proof takes, as a share of the mean that its plan expects. A claim's time is
+# skewed, and the pairs that are left have been unlucky. An order waits for the slowest of more claims than a choice.
+_MEDIAN_SHARE_OF_CHOICE, _MEDIAN_SHARE_OF_ORDER = 0.55, 0.85
 
 
 @dataclass(frozen=True)
@@ -46,6 +52,11 @@ class Outlook:
         For a test set, the same for its examples.
     status : str
         As in `Elicitation`.
+    cases : tuple of (float, int)
+        Unless `is_learnt`: how often the better of two neighbours wins, and the questions that then takes, for the low
+        count, the high one, and a job that is harder still.
+    price : float or None
+        The mean cost of an answer so far.
     """
 
     questions: tuple[int, int]
@@ -53,6 +64,8 @@ class Outlook:
     answers: int = 0
     is_learnt: bool = False
     status: str = "running"
+    cases: tuple[tuple[float, int], ...] = ()
+    price: float | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """As JSON data, without the keys that do not apply."""
@@ -63,19 +76,23 @@ class Outlook:
 
 def outlook_for(settings: Settings, has_start: bool, result: Elicitation | None = None) -> Outlook:
     """From the `result` so far, if it has enough answers to go by, and else from the settings alone."""
-    general = expected_questions(settings, has_start), _expected_examples(settings)
+    low, high = expected_questions(settings, has_start)
+    far = _FAR_SPREAD if settings.examples is None else _FAR_SPREAD_ON_EXAMPLES
+    counts = zip((*usual_spreads(settings), far), (low, high, round(_questions_at(settings, far))), strict=True)
+    cases = tuple((1 / (1 + phi), count) for phi, count in counts)
+    general = Outlook((low, high), _expected_examples(settings), cases=cases)
     if result is None:
-        return Outlook(*general)
-    answers, used = result.comparisons, result.examples_used or 0
-    # A study takes nothing on until its open questions are answered, and its own estimate is for the old task.
-    is_current = (len(result.order), result.goal, result.tolerance) == (
-        settings.size,
-        settings.goal,
-        settings.tolerance,
-    )
-    if not is_current or (result.remaining and answers < general[0][0] / 2 and result.status != "exhausted"):
-        low, high = general[0]
-        return Outlook((max(low, answers), max(high, answers)), general[1], answers)
+        return general
+    answers, used, task = result.comparisons, result.examples_used or 0, _task_of(result, settings)
+    is_early = answers < max(low / 2, _dealt(settings, sorting_answers(settings)))
+    if is_early and result.status != "exhausted" and (result.remaining or task != settings):
+        return replace(general, questions=(max(low, answers), max(high, answers)), answers=answers)
+    more, status = float(result.remaining or 0), result.status
+    if task != settings:
+        # A study takes nothing on until its open questions are answered, and its own estimate is for the old task.
+        noisy = usual_spreads(settings)[1]
+        growth = forecast(settings, noisy) / max(forecast(task, noisy), 1)
+        more, status = max(growth * (answers + more) - answers, growth * more), "running"
     leeway = _LEEWAY if settings.examples is None else _LEEWAY_ON_EXAMPLES
     if settings.method == "consistent":
         leeway = (1, 1)
@@ -86,15 +103,42 @@ def outlook_for(settings: Settings, has_start: bool, result: Elicitation | None 
     examples = None
     if settings.examples is not None:
         # Where the proof is not known to outlast the examples, they are taken to go at the pace so far.
-        more = (result.remaining or 0) * used / max(answers, 1)
-        examples = ends(used, settings.examples - used + result.examples_needed if result.examples_needed else more)
-    return Outlook(ends(answers, result.remaining or 0), examples, answers, True, result.status)
+        paced = more * used / max(answers, 1)
+        examples = ends(used, settings.examples - used + result.examples_needed if result.examples_needed else paced)
+    price = result.cost / answers if result.cost and answers else None
+    return Outlook(ends(answers, more), examples, answers, True, status, price=price)
+
+
+def _task_of(result: Elicitation, settings: Settings) -> Settings:
+    """The settings that `result` is for, which may be those from before an amendment."""
+    k = len(result.answer) if result.goal == "top" else None
+    return replace(settings, size=len(result.order), goal=result.goal, k=k, tolerance=result.tolerance)
+
+
+def sorting_answers(settings: Settings) -> float:
+    """The first sort never contradicts itself, so until about this many answers on pairs, the noise is unknown."""
+    return settings.size * (1 if settings.chosen else math.log2(settings.size)) + 10
+
+
+def typical(planned: float, settings: Settings) -> float:
+    """What a proof takes as often as not, from the answers or examples that its plan expects."""
+    # With a tolerance, claims are added later, which makes up for the skew.
+    if settings.examples is None or settings.tolerance:
+        return planned
+    return planned * (_MEDIAN_SHARE_OF_ORDER if settings.chosen is None else _MEDIAN_SHARE_OF_CHOICE)
+
+
+def _dealt(settings: Settings, answers: float) -> float:
+    return dealer_for(settings, np.random.default_rng(0)).questions_for(answers)
+
+
+def _questions_at(settings: Settings, phi: float) -> float:
+    return _dealt(settings, forecast(settings, phi))
 
 
 def expected_questions(settings: Settings, has_start: bool = False) -> tuple[int, int]:
     """Rough counts for an easy job and for a hard one, before any answer. A list is one question, and so is a call."""
-    questions_for = dealer_for(settings, np.random.default_rng(0)).questions_for
-    low, high = sorted(questions_for(forecast(settings, phi)) for phi in usual_spreads(settings))
+    low, high = sorted(_questions_at(settings, phi) for phi in usual_spreads(settings))
     return round(low * _START_SHARE if has_start else low), round(high)
 
 

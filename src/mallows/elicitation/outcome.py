@@ -98,7 +98,7 @@ class Elicitation(TabularResult):
     trace : tuple of Progress
         Some dozens of moments of the run, for a plot.
     examples_used, examples_needed : int or None
-        For a test set: those put to the judge, and a rough estimate of how many must be added to it for a certificate.
+        For a test set: those put to the judge, and how many to add for about an even chance of a certificate.
     cost : float or None
         For a `Study`: the sum of the costs that its judge returned, if any.
     """

@@ -14,6 +14,7 @@ from mallows.base.checks import check_count, generator
 from mallows.base.errors import InputError
 from mallows.base.types import Label, Seed
 from mallows.elicitation.dealing import Deal, ExampleDealer, dealer_for
+from mallows.elicitation.forecast import typical
 from mallows.elicitation.judges.answers import TIE, Reply, check_reply, judgment_of
 from mallows.elicitation.outcome import Elicitation, Progress, position_bias
 from mallows.elicitation.questions import AnyQuestion, ExampleQuestion, ListQuestion, Question
@@ -221,7 +222,11 @@ class Session:
             self._deal(batch)
         if self.comparisons >= (self._trace[-1].comparisons * _TRACE_GROWTH if self._trace else 0) + len(self.items):
             needed = self._strategy.remaining()
-            remaining = None if needed is None else max(1, math.ceil(self._dealer.questions_for(needed)))
+            remaining = (
+                None
+                if needed is None
+                else max(1, math.ceil(self._dealer.questions_for(typical(needed, self.settings))))
+            )
             self._trace.append(Progress(self.comparisons, remaining, len(self._strategy.proven())))
 
     def result(self) -> Elicitation:

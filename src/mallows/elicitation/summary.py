@@ -3,12 +3,13 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
 from mallows.base.phrases import counted, listing, spell_order
 from mallows.base.types import Label
-from mallows.elicitation.forecast import forecast, usual_spreads
+from mallows.elicitation.forecast import forecast, sorting_answers, typical, usual_spreads
 from mallows.elicitation.outcome import ClosePair, Elicitation, PositionBias, Progress, Standing, goal_answer
 from mallows.elicitation.settings import Settings
 from mallows.elicitation.strategies.belief import Belief
@@ -105,14 +106,26 @@ def _remaining(strategy: Strategy, tally: PairTally, status: str, phi: float, ru
     if estimate is not None:
         # A list also answers pairs that were not asked for, so an unfinished batch of them is not taken off.
         answered = 0 if strategy.settings.list_size else tally.total - strategy.tally.total
-        return max(1, math.ceil(run.questions_for(estimate - answered)))
-    # The first sort never contradicts itself, so until some pairs are asked again, the noise is unknown.
-    is_early = tally.total < tally.size * (1 if strategy.settings.chosen else math.log2(tally.size)) + 10
+        return max(1, math.ceil(run.questions_for(typical(estimate, strategy.settings) - answered)))
+    is_early = tally.total < sorting_answers(strategy.settings)
     spread = usual_spreads(strategy.settings)[1] if is_early else phi
     whole = forecast(strategy.settings, spread) * (tally.total + 1) / (tally.total + 1 - tally.ties)
-    # A run that has outlasted its forecast is not nearly over: at least 30% is said to remain.
     whole = run.questions_for(whole)
+    if strategy.settings.method == "confirm" and strategy.proven():
+        # Proofs without a plan: the study has taken on more, and keeps those that still serve.
+        return max(1, math.ceil(whole * _unproven_share(strategy)))
+    # A run that has outlasted its forecast is not nearly over: at least 30% is said to remain.
     return math.ceil(max(whole - run.questions, 0.3 * max(whole, run.questions)))
+
+
+def _unproven_share(strategy: Strategy) -> float:
+    """Of the m − 1 or so claims that an answer needs. One more is counted, as a new item may part a proven pair."""
+    order, chosen, proven = strategy.order, strategy.settings.chosen, set(strategy.proven())
+    if chosen is None:
+        serving = len(proven.intersection(pairwise(order)))
+    else:
+        serving = len({loser for _, loser in proven}.intersection(order[chosen:]))
+    return min((len(order) - serving) / (len(order) - 1), 1)
 
 
 def _examples_needed(strategy: Strategy, status: str, remaining: int | None) -> int | None:
@@ -122,7 +135,8 @@ def _examples_needed(strategy: Strategy, status: str, remaining: int | None) -> 
     draws = strategy.draws_needed()
     if status == "finished" or draws is None:
         return 0 if status == "finished" else None
-    return max(math.ceil(draws - strategy.draws_left), 1 if status == "exhausted" else 0)
+    short = typical(draws, strategy.settings) - strategy.draws_left
+    return max(math.ceil(short), 1 if status == "exhausted" else 0)
 
 
 def _caveats(settings: Settings, cycle: tuple[Label, ...], ties: int, *, has_start: bool) -> list[str]:

@@ -5,7 +5,7 @@ from mallows.elicitation.engine import StudyEngine
 from mallows.elicitation.outcome import Elicitation, PositionBias
 from mallows.report.answer import Answer, TextTable
 from mallows.report.words.going_on import next_steps
-from mallows.report.words.study import spell_cost, two_figures
+from mallows.report.words.study import rough_cost, spell_cost, two_figures
 
 # The standings show this many items. The JSON has them all.
 _MOST_ROWS = 50
@@ -97,8 +97,13 @@ def _outlook(result: Elicitation, unit: str) -> str:
     if result.examples_needed:
         effort += f" and {counted(two_figures(result.examples_needed), 'example')} beyond the test set"
     if result.cost and result.comparisons:
-        effort += f", at a cost of about {spell_cost(float(f'{more * result.cost / result.comparisons:.2g}'))}"
+        effort += f", at a cost of about {rough_cost(more * result.cost / result.comparisons)}"
     rough = " That may be out by several times." if result.examples_used is not None else ""
+    if result.status == "exhausted" and result.examples_needed:
+        rough = (
+            " That many examples are enough about half the time, and four times as many usually are."
+            " For items that are truly level, no number is."
+        )
     opening = {"budget": "The budget is spent, and finishing", "exhausted": "The examples have run out. Finishing"}
     return f"{opening.get(result.status, 'Finishing')} {effort}.{rough}"
 

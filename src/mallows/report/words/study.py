@@ -61,7 +61,8 @@ def _examples(header: StudyHeader, outlook: Outlook) -> list[str]:
     if header.examples is None or outlook.examples is None or outlook.status in ("finished", "stuck"):
         return []
     (low, high), there = outlook.examples, len(header.examples)
-    words = f"That takes {_between(low, high)} examples in all, and the test set has {there:,}."
+    subject = "That takes" if outlook.is_learnt else "The first two cases take"
+    words = f"{subject} {_between(low, high)} examples in all, and the test set has {there:,}."
     if outlook.status == "exhausted":
         return [f"{words} They have run out."]
     if there < high:
@@ -113,6 +114,11 @@ def spell_cost(cost: float) -> str:
     return f"{cost:,.0f}" if cost >= 1000 else f"{cost:.4g}"
 
 
+def rough_cost(cost: float) -> str:
+    """`spell_cost`, to two significant figures."""
+    return spell_cost(float(f"{cost:.2g}"))
+
+
 def order_line(result: Elicitation) -> str:
     """The best guess, on one line."""
     return f"So far: {spell_order(shortened(item, 24) for item in result.order)}"
@@ -148,16 +154,35 @@ def _forecast(header: StudyHeader, outlook: Outlook) -> str:
     if outlook.status in ("finished", "stuck"):
         return f"{held}, and {'needs no more' if outlook.status == 'finished' else 'more would not help'}."
     if outlook.is_learnt:
-        return f"{held}. Going by them, expect {_between(low - answers, high - answers)} more {unit.rstrip(',')}."
-    if two_figures(low) == two_figures(high):
+        return f"{held}. {_learnt(header, outlook, unit.rstrip(','))}"
+    if two_figures(low) == two_figures(high) and not (answers and header.method != "consistent"):
         words = f"Expect about {two_figures(low):,} {'question' if low == 1 else unit.rstrip(',')}."
     else:
-        easy, hard = "the judges are sharp", "they are noisy"
-        if header.examples is not None:
-            easy, hard = "the items differ clearly", "they are close"
-        easy = f"the head start is right and {easy}" if header.start else easy
-        words = f"Expect about {two_figures(low):,} {unit} if {easy}, and about {two_figures(high):,} if {hard}."
+        words = _by_judge(header, outlook, unit)
     return f"{words} {held}." if answers else words
+
+
+def _learnt(header: StudyHeader, outlook: Outlook, unit: str) -> str:
+    low, high = (count - outlook.answers for count in outlook.questions)
+    words = f"Going by them, expect {_between(low, high)} more {unit}"
+    if outlook.price:
+        costs = dict.fromkeys(rough_cost(count * outlook.price) for count in (low, high))
+        words += f", at a cost of about {' to '.join(costs)}"
+    if header.method == "consistent":
+        return f"{words}."
+    return f"{words}. Such a range holds about four times in five, but less often if some items are nearly level."
+
+
+def _by_judge(header: StudyHeader, outlook: Outlook, unit: str) -> str:
+    """Nothing is known of this judge, so each count comes with the judge that it is for."""
+    easy, hard, harder = (f"{two_figures(count):,}" for _, count in outlook.cases)
+    sharp, noisy, noisier = (f"{share:.0%}" for share, _ in outlook.cases)
+    start = "the head start is right and " if header.start else ""
+    often = f"{sharp} of the time" if header.examples is None else f"on {sharp} of the examples"
+    return (
+        f"Expect about {easy} {unit} if {start}each item beats the next best {often}, about {hard} if "
+        f"{noisy}, and about {harder} if {noisier}. Your judge may be noisier still, or your items closer."
+    )
 
 
 def _between(low: int, high: int) -> str:
