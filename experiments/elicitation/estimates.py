@@ -109,7 +109,6 @@ def _one_run(job: Job, seed: int) -> tuple[list[int], tuple[float, float, bool, 
 def main(flags: Namespace) -> None:
     runs, covered, resumed = 2 if flags.quick else 100, [], []
     for job in _jobs():
-        # Seeds that the constants of the forecast were not fitted on.
         sides, fates = zip(*(_one_run(job, 1000 + seed) for seed in range(runs)), strict=True)
         looks = np.array([side for run in sides for side in run])
         covered.append([job.name, f"{len(looks):,}", *(f"{np.mean(looks == side):.0%}" for side in (-1, 0, 1))])
