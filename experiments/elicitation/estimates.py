@@ -107,7 +107,7 @@ def _one_run(job: Job, seed: int) -> tuple[list[int], tuple[float, float, bool, 
 
 
 def main(flags: Namespace) -> None:
-    runs, covered, resumed = 2 if flags.quick else 100, [], []
+    runs, covered, resumed = 1 if flags.quick else 100, [], []
     for job in _jobs():
         sides, fates = zip(*(_one_run(job, 1000 + seed) for seed in range(runs)), strict=True)
         looks = np.array([side for run in sides for side in run])

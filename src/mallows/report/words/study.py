@@ -170,7 +170,7 @@ def _learnt(header: StudyHeader, outlook: Outlook, unit: str) -> str:
         words += f", at a cost of about {' to '.join(costs)}"
     if header.method == "consistent":
         return f"{words}."
-    return f"{words}. Such a range holds about four times in five, unless items are nearly level: those take far more."
+    return f"{words}. Such a range holds about four times in five, unless some items are nearly level."
 
 
 def _by_judge(header: StudyHeader, outlook: Outlook, unit: str) -> str:
