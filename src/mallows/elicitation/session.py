@@ -179,7 +179,7 @@ class Session:
         deal = dealer_for(self.settings, coin).deal(rest or batch, self._strategy.order)
         return tuple(self.items[item] for item in deal.shown[0])
 
-    def later_examples(self) -> Iterator[Any]:
+    def later_examples(self) -> Iterator[AnyQuestion]:
         """Unnumbered questions that put the pairs of both the last two batches to each unused example in turn."""
         before = set(map(frozenset, self._last_batches[0]))
         steady = list(dict.fromkeys(pair for pair in self._last_batches[-1] if frozenset(pair) in before))

@@ -40,7 +40,7 @@ def question_ahead(contents: JournalContents, replay: Replay) -> AnyQuestion | N
         waiting = [shown_in(contents.questions[at - 1]) for at in untaken]
         return ListQuestion(number, replay.session.further_list(waiting, coin))
     question = _on_later_example(replay) if header.examples else _recent_pair(contents, untaken)
-    if question is None:
+    if not isinstance(question, Question | ExampleQuestion):
         return None
     if coin.random() < 0.5 and not header.both_orders:
         question = question._replace(left=question.right, right=question.left)
@@ -60,5 +60,5 @@ def _recent_pair(contents: JournalContents, untaken: set[int]) -> Question | Non
     )
 
 
-def _on_later_example(replay: Replay) -> ExampleQuestion | None:
+def _on_later_example(replay: Replay) -> AnyQuestion | None:
     return next((question for question in replay.session.later_examples() if not replay.has_waiting(question)), None)

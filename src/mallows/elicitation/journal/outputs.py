@@ -65,12 +65,12 @@ def _with_unread(result: Elicitation, contents: JournalContents, replay: Replay)
     is_open = status != "finished" and all(
         (place.low, place.high) == (1, len(result.places)) for place in result.places
     )
-    use = "Unless it comes to their questions, they count only towards the budget and are in the export."
+    use = "Such an answer is exported, but enters the standings only if the strategy comes to its question."
     # Answers that were only asked ahead stay out of sight: the organiser may amend the study on what they see, and the
     # strategy may still bet on those answers. More than that come from an undo or an upgrade, and may be most of all.
     if is_open and replay.unread > most_unread(len(contents.votes)) + 1:
         result = replace(_guess_from_all(contents), examples_used=result.examples_used)
-        use = "The best guess draws on them, but no proof does unless the strategy comes to their questions."
+        use = "Such an answer steers the best guess, but proves nothing unless the strategy comes to its question."
     note = (
         f"The journal holds {counted(replay.unread, 'answer')} that the strategy has not called for, since a judge who "
         f"would have waited was asked ahead, or an undo or an upgrade changed its course. {use}"
