@@ -241,4 +241,4 @@ def test_a_blank_cell_does_not_hide_an_unused_design(tmp_path, column, cells):
 
 def test_saving_the_fit_of_a_log_says_what_is_lost(cli, tmp_path):
     saved = cli("fit", case("clustered"), "--cluster", "prompt", "--save", tmp_path / "m.json")
-    assert "nor any weights, clusters or strata" in " ".join(saved.out.split())
+    assert "which a later test takes as known" in " ".join(saved.out.split())
