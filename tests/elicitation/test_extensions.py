@@ -79,13 +79,13 @@ def test_a_judge_that_only_picks_a_side_ties_in_both_orders():
 
 
 @pytest.mark.parametrize("margin_", [0, 0.1])
-def test_a_bet_against_the_clock_is_fair_for_every_score(margin_):
+def test_a_hurried_or_a_timid_bet_is_fair_for_every_score(margin_):
     """Its factor is linear in the score, and 1 at the null, so no law of scores with that mean can gain."""
-    for draws_left, wealth in itertools.product([0, 5, 400], [-9, 0, 2.9]):
+    for draws_left, wealth, boldness in itertools.product([0, 5, 400, np.inf], [-9, 0, 2.9], [0.5, 1]):
         factors = []
         for outcome in (-1, -0.5, 0, 0.5, 1):
             claim = Claim((0, 1), margin_, (7, 6, 2), (0.55, 0.01))
-            claim.draws_left, claim.wealth, claim.target = draws_left, wealth, 3
+            claim.draws_left, claim.wealth, claim.target, claim.boldness = draws_left, wealth, 3, boldness
             claim.settle(outcome)
             factors.append(np.exp(claim.wealth - wealth))
         assert np.diff(factors) == pytest.approx([factors[1] - factors[0]] * 4)

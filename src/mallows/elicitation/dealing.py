@@ -6,20 +6,19 @@ fixes all the questions of a draw before any of them is answered, and gives each
 
 from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from mallows.elicitation.packing import Packer
 from mallows.elicitation.settings import Settings
 from mallows.elicitation.strategies.tally import Pair
 
 # A batch of lists ends once it has served this share of the answers wanted. The strategy then plans afresh, which fills
 # lists better than serving the rest would. Less takes fewer questions, and lets fewer judges work at once.
 _SERVED_SHARE = 0.1
-# The share of a list's K − 1 pairs of neighbours that serves a proof, on average. It only scales estimates.
-_LIST_YIELD = 0.9
 
 
 class Deal(NamedTuple):
@@ -131,45 +130,19 @@ class ListDealer(Dealer):
 
     def deal(self, batch: list[Pair], order: list[int]) -> Deal:
         place = {item: at for at, item in enumerate(order)}
-        wanted = Counter((min(place[a], place[b]), max(place[a], place[b])) for a, b in batch)
-        partners: defaultdict[int, list[int]] = defaultdict(list)
-        for first, second in wanted:
-            partners[first].append(second)
-            partners[second].append(first)
-        lists, unserved = [], _SERVED_SHARE * len(batch)
-        while unserved > 0:
-            places = self._fullest(wanted, partners, len(order))
-            lists.append(tuple(order[at] for at in self._coin.permutation(places).tolist()))
-            served = [pair for pair in combinations(places, 2) if wanted[pair]]
-            wanted.subtract(served)
-            unserved -= len(served)
+        packer, lists = Packer(((place[a], place[b]) for a, b in batch), len(order), self._most), []
+        while packer.served < _SERVED_SHARE * len(batch):
+            lists.append(tuple(order[at] for at in self._coin.permutation(packer.next_list()).tolist()))
         return Deal(lists)
-
-    def _fullest(self, wanted: Counter[Pair], partners: Mapping[int, list[int]], size: int) -> list[int]:
-        """A list of places, grown from the pair that wants most answers by whatever adds most to that for each seat."""
-        length, members = min(self._most, size), set[int]()
-        while len(members) < length:
-            gains: Counter[tuple[int, ...]] = Counter()
-            for member in members:
-                for other in partners[member]:
-                    if other not in members:
-                        gains[other,] += wanted[min(member, other), max(member, other)]
-            if len(members) + 2 <= length and (apart := [pair for pair in wanted if members.isdisjoint(pair)]):
-                pair = max(apart, key=wanted.__getitem__)
-                gains[pair] = wanted[pair]
-            joining = max(gains, key=lambda seats: gains[seats] / len(seats), default=())
-            if not gains[joining]:
-                # A spare seat goes to a neighbour, whose pair says the most about the order.
-                joining = (min({at + step for at in members for step in (-1, 1)} & set(range(size)) - members),)
-            members.update(joining)
-        return sorted(members)
 
     def outcomes(self, replies: Sequence[Any]) -> tuple[list[Pair], list[Any]]:
         pairs = [pair for order in replies if order is not None for pair in combinations(order, 2)]
         return pairs, [1] * len(pairs)
 
     def questions_for(self, answers: float) -> float:
-        return answers / max(_LIST_YIELD * (min(self._most, self._settings.size) - 1), 1)
+        """A list holds K − 1 pairs of neighbours. Waiting for the slowest of the m − 1 adds about one pair's worth."""
+        neighbours = max(self._settings.size - 1, 1)
+        return answers * min(1 / min(self._most - 1, neighbours) + 1 / neighbours, 1)
 
 
 def dealer_for(settings: Settings, coin: np.random.Generator) -> Dealer:

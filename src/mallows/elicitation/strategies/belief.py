@@ -93,7 +93,11 @@ class Belief:
     @cached_property
     def sharpness(self) -> float:
         """The chance that the judge puts two neighbours the right way round."""
-        return float(self._chances[self.links, min(self.size, 2 * self.size - 2)].sum()) / len(self.links)
+        return float(self._neighbour_chances.sum()) / len(self.links)
+
+    @cached_property
+    def _neighbour_chances(self) -> FloatArray:
+        return self._chances[self.links, min(self.size, 2 * self.size - 2)]
 
     @property
     def phi(self) -> float:

@@ -39,7 +39,9 @@ class Claim:
     bar, target : float
         The wealth that is expected to prove it, and the wealth, at least as high, that its last bets aim to land on.
     credit : int
-        Wins that a head start is worth when deciding whether to give the claim up. They earn no wealth.
+        Wins that a head start or a trial is worth when deciding whether to give the claim up. They earn no wealth.
+    boldness : float
+        The share that it stakes of the bet that would grow fastest. Less is a little slower, and much steadier.
     draws_left : float
         The most answers that it can still get, where examples run out.
     """
@@ -48,7 +50,7 @@ class Claim:
         self.pair, self.margin = pair, margin
         self.won, self.lost, self.tied = record
         self.wealth = self.peak = 0.0
-        self.credit = 0
+        self.credit, self.boldness = 0, 1.0
         self.bar = self.target = self.draws_left = math.inf
         self.update_forecast(*pooled)
         self._trust = _POOLED_TRUST
@@ -85,6 +87,7 @@ class Claim:
             forecast = max(forecast, null + self._edge_in_time() * math.sqrt(null * (1 - null)))
         if forecast <= null:
             return null
+        forecast -= (1 - self.boldness) * (forecast - null)
         stake, short = min(forecast, _MAX_STAKE), self.target - self.wealth
         if short > 0 and (wins := short / math.log(stake / null)) < 8:
             # Wealth beyond the target is wasted, so near the end, land on it after a whole number of wins.

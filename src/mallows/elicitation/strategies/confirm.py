@@ -29,6 +29,10 @@ _SLACK = 0.08
 # A draft is opened at these odds in its favour, times the number of its like that would suffer if it failed.
 # Higher odds spend more answers that prove nothing, and leave fewer failed claims to raise the bar.
 _OPENING_ODDS = 10
+# A pair on trial is taken to win with at least this chance, which keeps the lead that it needs finite.
+LEAST_CHANCE = 0.52
+# A lead this close to its aim is not worth another answer.
+NEAR_ENOUGH = 0.3
 # A draft that wins with this chance, and that the belief does not doubt, is opened without a trial.
 _SURE_WIN = 0.95
 # A choice rests on few answers, so the belief is not trusted alone: a pair on trial needs these odds from its own
@@ -38,8 +42,6 @@ _OWN_ODDS = 40
 _START_SLACK = 0.02
 # The plan is opened in about this many parts. More give proofs earlier, but in smaller batches for judges to share.
 _WAVES = 4
-# The belief is drawn afresh when the answers have grown by this factor. Less gives better stakes, and takes more time.
-_REVIEW_GROWTH = 1.5
 # One claim may take this many questions of a batch, or twice as many as the shortest claim if that is more.
 _CLAIM_BATCH = 24
 # Pairs tried in each of the two searches for a cycle. More would find more cycles, at one question each. The guarantee
@@ -61,8 +63,13 @@ class Confirm(Strategy):
     description = "propose, then confirm by betting"
     # Orders drawn for each belief. Time grows with them, and with fewer a doubt under about 1/draws goes unseen.
     belief_draws = 32
+    belief_kind: type[VouchedBelief] = VouchedBelief
+    # The belief is drawn afresh when the answers have grown by this factor. Less gives better stakes, and takes longer.
+    review_growth = 1.5
     # See `next_questions`.
     doubt_share = 1.0
+    # The `Claim.credit` of a strict claim.
+    trial_credit = 0
 
     def __init__(self, settings: Settings, tally: PairTally, rng: np.random.Generator) -> None:
         super().__init__(settings, tally, rng)
@@ -95,7 +102,7 @@ class Confirm(Strategy):
         self.finished = self.found
 
     def _believe(self, start: list[int] | Belief) -> Belief:
-        belief = VouchedBelief(self.tally, start, self.rng, self.belief_draws, self.settings.chosen)
+        belief = self.belief_kind(self.tally, start, self.rng, self.belief_draws, self.settings.chosen)
         if self.settings.chosen is None:
             belief.vouched = self._vouched
         return belief
@@ -149,7 +156,7 @@ class Confirm(Strategy):
         """Plan, bet and repair until the plan is proven (True), or a cycle or endless ties stand in the way."""
         is_plan_current = False
         while True:
-            if self.tally.total >= _REVIEW_GROWTH * planner.belief.total:
+            if self._is_review_due(planner):
                 planner.update_forecast(self._believe(self.order))
             if not is_plan_current or planner.is_stale():
                 planner.revise(self.order)
@@ -163,7 +170,7 @@ class Confirm(Strategy):
             pending, is_plan_current = planner.pending(), True
             if pending or count:
                 # The next wave starts once two thirds of this one are proven.
-                yield from self._bet(pending, count // 3 if planner.queue else 0, planner.belief.total)
+                yield from self._bet(pending, count // 3 if planner.queue else 0, planner)
             elif set(planner.plan) <= set(self._ledger.proven()):
                 yield from self._look_for_cycle({claim.pair for claim in planner.plan})
                 return not find_cycle(self.proven() + clear_pairs(self.tally, self.settings.delta))
@@ -177,11 +184,20 @@ class Confirm(Strategy):
         while not any(is_upset(*self.tally.record(trial.pair)[:2]) for trial in trials):
             if not (repeats := self._unfinished(trials)):
                 for claim in planner.queue[:count]:
-                    claim.credit = START_CREDIT if claim.pair in self._vouched else 0
-                planner.open_next(count)
+                    self._open(planner, claim)
                 return count
             yield from self._ask(repeats)
         return None
+
+    def _open(self, planner: Planner, claim: Claim) -> None:
+        if claim.pair in self._vouched:
+            claim.credit = START_CREDIT
+        elif not claim.margin:
+            claim.credit = self.trial_credit
+        planner.open(claim)
+
+    def _is_review_due(self, planner: Planner) -> bool:
+        return self.tally.total >= self.review_growth * planner.belief.total
 
     def _wave_size(self, plan: list[Claim], queue: list[Claim]) -> int:
         """How many drafts to open together: a share of the plan's cost, so that proofs arrive as the run goes on."""
@@ -197,13 +213,8 @@ class Confirm(Strategy):
         costs_onward = list(accumulate(reversed(costs)))[::-1]
         trials = []
         for claim, cost, cost_onward in zip(queue[:count], costs, costs_onward, strict=False):
-            # The floor keeps the evidence of a win above 0, and so the lead finite.
-            chance, odds = max(claim.forecast(), belief.sharpness, 0.52), _OPENING_ODDS * cost_onward / cost
-            if (
-                not claim.margin
-                and claim.pair not in self._vouched
-                and (chance < _SURE_WIN or belief.doubt(claim.pair))
-            ):
+            chance, odds = max(claim.forecast(), belief.sharpness, LEAST_CHANCE), _OPENING_ODDS * cost_onward / cost
+            if self._needs_trial(belief, claim, chance):
                 per_win = math.log(chance / (1 - chance))
                 lead = belief.lead(claim.pair) + (math.log(odds) - belief.log_odds(claim.pair)) / per_win
                 if self.settings.chosen is not None:
@@ -211,22 +222,27 @@ class Confirm(Strategy):
                 trials.append(Trial(claim.pair, lead, answer_limit(chance, odds, self.settings.tolerance)))
         return trials
 
+    def _needs_trial(self, belief: Belief, claim: Claim, chance: float) -> bool:
+        if claim.margin or claim.pair in self._vouched:
+            return False
+        return chance < _SURE_WIN or belief.doubt(claim.pair) > 0
+
     def _unfinished(self, trials: list[Trial]) -> list[tuple[Pair, int]]:
         """The pairs of the trials that go on, each with the answers to ask for next."""
         repeats = []
         for pair, lead, limit in trials:
             won, lost, tied = self.tally.record(pair)
-            # A lead within 0.3 of its aim is not worth another answer. Half of what is missing is asked at once.
-            if won - lost < lead - 0.3 and won + lost + tied < limit:
+            # Half of what is missing is asked at once.
+            if won - lost < lead - NEAR_ENOUGH and won + lost + tied < limit:
                 repeats.append((pair, max(1, int(lead - won + lost) // 2)))
         return repeats
 
-    def _bet(self, pending: list[Claim], stragglers: int, reviewed: int) -> Asking[None]:
+    def _bet(self, pending: list[Claim], stragglers: int, planner: Planner) -> Asking[None]:
         """Ask the pending claims until few are left, one looks reversed, or it is time to review the plan."""
         while pending:
             yield from self._ask(self._repeats(pending))
             pending = [claim for claim in pending if claim.peak < claim.target]
-            is_due = self.tally.total >= _REVIEW_GROWTH * reviewed or len(pending) <= stragglers
+            is_due = self._is_review_due(planner) or len(pending) <= stragglers
             if is_due or any(claim.is_upset or claim.is_all_ties for claim in pending):
                 return
 

@@ -39,7 +39,7 @@ class Planner:
         self.plan: list[Claim] = []
         self.queue: list[Claim] = []
         self._drafts: dict[tuple[Pair, float], Claim] = {}
-        self._next_bar = ledger.bar(0)
+        self._abandoned, self._next_bar = 0, ledger.bar(0)
         # Pairs, in both directions, that are too close to even to chain through.
         self._loose: set[Pair] = set()
 
@@ -68,12 +68,16 @@ class Planner:
             most = _TOLERANT_REVIEW
         return any(claim.peak < claim.bar and (claim.count > most or claim.is_all_ties) for claim in self.plan)
 
-    def open_next(self, count: int) -> None:
-        """Open the first drafts of the queue."""
-        for claim in self.queue[:count]:
-            claim.update_forecast(*self.belief.chance(claim.pair))
-            self._ledger.open(claim, self._tally.record(claim.pair))
-        del self.queue[:count]
+    def open(self, draft: Claim) -> None:
+        """Move a draft from the queue to the ledger."""
+        draft.update_forecast(*self.belief.chance(draft.pair))
+        self._ledger.open(draft, self._tally.record(draft.pair))
+        self.queue.remove(draft)
+
+    @property
+    def failure_rise(self) -> float:
+        """How much one more claim that fails would raise the bar of those opened after it."""
+        return self._ledger.bar(self._abandoned + 1) - self._next_bar
 
     def margin(self, pair: Pair) -> float:
         """How far under ½ a claim on the pair may fall."""
@@ -141,5 +145,5 @@ class Planner:
                 claim.target = higher
             if claim.peak < higher and claim.count > _SLOW_ANSWERS and (claim.target < higher or not slow):
                 slow, slow_answers = slow + 1, slow_answers + claim.count
-        self._next_bar = ledger.bar(abandoned)
+        self._abandoned, self._next_bar = abandoned, ledger.bar(abandoned)
         return [claim for claim in claims if claim.peak < claim.target]

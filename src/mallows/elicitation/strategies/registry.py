@@ -3,8 +3,9 @@
 from mallows.elicitation.settings import Settings
 from mallows.elicitation.strategies.confirm import Confirm
 from mallows.elicitation.strategies.consistent import Consistent
+from mallows.elicitation.strategies.in_lists import ConfirmInLists
+from mallows.elicitation.strategies.on_examples import ConfirmOnExamples
 from mallows.elicitation.strategies.races import HoeffdingRaces
-from mallows.elicitation.strategies.shared_draws import ConfirmInLists, ConfirmOnExamples
 from mallows.elicitation.strategies.strategy import Strategy
 
 

@@ -1,6 +1,6 @@
-"""The default strategy where one draw answers several pairs: a list, or an example of a test set.
+"""The default strategy on a test set.
 
-Pairs are then cheapest side by side, so all claims are opened together. The numbers here are tuning values.
+An example can be put to many pairs, and only once, so all claims are opened together. The numbers are tuning values.
 """
 
 from collections.abc import Iterable
@@ -24,29 +24,9 @@ _FIRST_EXAMPLES = 16
 _START_DISCOUNT = 0.2
 # A batch adds about this share to the examples used so far. Less reacts sooner, and lets fewer calls run at once.
 _BATCH_SHARE = 1 / 10
-# In lists, a claim asks for one answer for every so many that it is expected to need.
-_LIST_STEP = 8
 
 
-class _ConfirmAtOnce(Confirm):
-    def _wave_size(self, plan: list[Claim], queue: list[Claim]) -> int:
-        return len(queue)
-
-
-class ConfirmInLists(_ConfirmAtOnce):
-    """Claims on neighbours share lists."""
-
-    # The belief takes the pairs of a list as independent, which makes it too sure.
-    doubt_share = 0.3
-
-    def _repeats(self, pending: list[Claim]) -> list[tuple[Pair, int]]:
-        """The claims furthest from their proof are served first, since the others can then ride along with them."""
-        return [
-            (claim.pair, 1 + int(max(claim.target - claim.wealth, 0) / claim.rate() / _LIST_STEP)) for claim in pending
-        ]
-
-
-class ConfirmOnExamples(_ConfirmAtOnce):
+class ConfirmOnExamples(Confirm):
     """Examples are scarce, so each is put to every pair that could use it."""
 
     belief_draws = 128
@@ -83,6 +63,9 @@ class ConfirmOnExamples(_ConfirmAtOnce):
 
     def _depth(self, used: float) -> int:
         return 1 + int(_BATCH_SHARE * used)
+
+    def _wave_size(self, plan: list[Claim], queue: list[Claim]) -> int:
+        return len(queue)
 
     def _trials(self, belief: Belief, queue: list[Claim], count: int) -> list[Trial]:
         """The guess was the trial."""
