@@ -68,6 +68,7 @@ def _jobs() -> Iterator[tuple[str, _Run]]:
     yield "Order 20 items in lists of 5", _in_world(world, list_size=5)
     yield "In pairs, from the right order", _in_world(world, start=order)
     yield "From an order with three swapped pairs", _in_world(world, start=swapped)
+    yield "The same at φ = 0.7", _in_world(World.from_model(20, 0.7), start=swapped)
     yield "From the reversed order", _in_world(world, start=order[::-1])
     yield "Add one item to a certified 19", _adding(world)
     yield "Best of 8 on 500 examples", _on_examples(QUALITIES)
@@ -87,14 +88,14 @@ def _hard_cases() -> Iterator[tuple[str, _Run]]:
 
 
 def counts(flags: Namespace) -> None:
-    runs, rows = 5 if flags.quick else 200, []
+    runs, rows = 5 if flags.quick else 1000, []
     for name, run in _jobs():
         results, _, asked = zip(*(run(seed, 0.05) for seed in range(runs)), strict=True)
         right = np.mean([result.answer in (0, tuple(range(20))) for result in results])
         certified = np.mean([result.certified for result in results])
         rows.append([name, spell_mean(asked), f"{np.median(asked):,.0f}", f"{right:.1%}", f"{certified:.1%}"])
         print(*rows[-1], sep=" | ", file=sys.stderr, flush=True)
-    print_table(f"Questions at δ = 0.05, over {runs} runs", ["Job", "Mean", "Median", "Right", "Certified"], rows)
+    print_table(f"Questions at δ = 0.05, over {runs:,} runs", ["Job", "Mean", "Median", "Right", "Certified"], rows)
 
 
 def errors(flags: Namespace) -> None:

@@ -17,6 +17,8 @@ from mallows import InputError, Mallows, Study, elicit, simulated_judge
 from mallows.elicitation.questions import judge_arguments
 from mallows.elicitation.session import Amendment, Session
 from mallows.elicitation.strategies.claims import Claim
+from mallows.elicitation.strategies.head_start import _lead_scale
+from mallows.elicitation.strategies.tally import PairTally
 
 
 def scored(means, examples, seed, lean=0.3):
@@ -179,6 +181,15 @@ def test_a_right_start_saves_questions_and_a_wrong_one_is_overruled():
     assert runs(range(10)) < 0.9 * runs(None)
     runs(range(9, -1, -1))
     runs([0, 1, 2, 4, 3, 5, 6, 7, 9, 8])
+
+
+@pytest.mark.parametrize(("chance", "scale"), [(0.58, 2.15), (2 / 3, 1), (0.8, 0.5)])
+def test_the_trial_of_a_start_goes_by_the_judges_noise_even_with_pairs_the_wrong_way_round(chance, scale):
+    """The scale is logit(2/3) / logit(chance)."""
+    pairs, tally, wins = list(itertools.pairwise(range(9))), PairTally(9), round(300 * chance)
+    for at, pair in enumerate(pairs):
+        tally.add([pair[::-1] if at in (2, 5) else pair] * 300, [1] * wins + [-1] * (300 - wins))
+    assert _lead_scale(pairs, tally, 0) == pytest.approx(scale, rel=0.03)
 
 
 def test_a_start_proves_nothing_and_may_come_from_any_earlier_work(path):

@@ -111,3 +111,18 @@ def test_the_forecast_knows_of_lists_and_of_a_start(options):
     judge = on_pairs(12, 1 / 9, 0)
     mean = np.mean([mallows.elicit(range(12), judge, rng=seed, **options).comparisons for seed in range(8)])
     assert 0.7 < expected_questions(Session(range(12), **options).settings, "start" in options)[0] / mean < 1.4
+
+
+@pytest.mark.parametrize("tied", [0.98, 1])
+def test_with_a_tolerance_many_ties_do_not_swell_what_is_said_to_remain(tied):
+    rng = np.random.default_rng(1)
+
+    def judge(a, b):
+        return mallows.TIE if rng.random() < tied else (a < b) == (rng.random() < 0.6)
+
+    session = Session(range(4), tolerance=0.1)
+    said = {at: go_on(session, judge, at).remaining for at in range(200, 2000, 200)}
+    whole = go_on(session, judge)
+    assert whole.certified
+    ratios = [said[at] / (whole.comparisons - at) for at in said if at < whole.comparisons]
+    assert 1 / 4 < np.median(ratios) < 4, ratios

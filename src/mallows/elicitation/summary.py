@@ -14,6 +14,7 @@ from mallows.elicitation.outcome import ClosePair, Elicitation, PositionBias, Pr
 from mallows.elicitation.settings import Settings
 from mallows.elicitation.strategies.belief import Belief
 from mallows.elicitation.strategies.chains import clear_pairs, find_cycle, place_ranges, respecting
+from mallows.elicitation.strategies.proposal import TIE_WEIGHT
 from mallows.elicitation.strategies.strategy import Strategy
 from mallows.elicitation.strategies.tally import Pair, PairTally
 
@@ -109,7 +110,9 @@ def _remaining(strategy: Strategy, tally: PairTally, status: str, phi: float, ru
         return max(1, math.ceil(run.questions_for(typical(estimate, strategy.settings) - answered)))
     is_early = tally.total < sorting_answers(strategy.settings)
     spread = usual_spreads(strategy.settings)[1] if is_early else phi
-    whole = forecast(strategy.settings, spread) * (tally.total + 1) / (tally.total + 1 - tally.ties)
+    # A tie is no use to a strict claim. It speaks for a tolerant one, so only the guess is then slowed.
+    wasted = tally.ties * (1 - TIE_WEIGHT if strategy.settings.tolerance else 1)
+    whole = forecast(strategy.settings, spread) * (tally.total + 1) / (tally.total + 1 - wasted)
     whole = run.questions_for(whole)
     if strategy.settings.method == "confirm" and strategy.proven():
         # Proofs without a plan: the study has taken on more, and keeps those that still serve.

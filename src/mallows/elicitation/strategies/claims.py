@@ -146,6 +146,12 @@ class Claim:
         """The answers that it is expected to take to reach the bar."""
         return 0.0 if self.peak >= self.bar else (self.bar - self.wealth) / self.rate()
 
+    def answers_left(self) -> float:
+        """`cost`, allowing for what ties earn a tolerant claim. It is only shown, and steers no question."""
+        null, stake = 0.5 - self.margin, self._stake(self.forecast())
+        on_tie = math.log((stake / null + (1 - stake) / (1 - null)) / 2)
+        return self.cost() * self.rate() / (self.rate() + on_tie * self.tied / (self.count + 1))
+
     @property
     def is_upset(self) -> bool:
         """Whether the pair's own answers speak against the claim."""

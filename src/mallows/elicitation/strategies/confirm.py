@@ -307,13 +307,13 @@ class Confirm(Strategy):
             return self._meter.remaining()
         if not self._planner:
             return None
-        needed = sum(claim.cost() for claim in self._planner.plan)
+        needed = sum(claim.answers_left() for claim in self._planner.plan)
         if (kl := self.settings.kl) is not None:
             needed += choose_gap(self.settings.size, self._planner.belief.phi, kl, self._spread_delta)[1]
         return needed
 
     def draws_needed(self) -> float | None:
-        return max((claim.cost() for claim in self._planner.plan), default=0.0) if self._planner else None
+        return max((claim.answers_left() for claim in self._planner.plan), default=0.0) if self._planner else None
 
     def obstacles(self) -> list[Pair]:
         return [claim.pair for claim in self._planner.obstacles()] if self._planner else []

@@ -12,6 +12,8 @@ _ORDER_DOUBT = 0.2
 _CHOICE_DOUBT = 0.03
 # A batch takes the pairs that are at least this doubtful beside the worst. More asks fewer in vain, in more batches.
 _FOCUS = 0.25
+# Ties say nothing of the order, so each counts for this much against a pair's limit.
+TIE_WEIGHT = 0.1
 
 
 def answer_limit(chance: float, odds: float, tolerance: float) -> float:
@@ -37,8 +39,8 @@ def next_questions(
         # The size of the batch and the odds hardly grow with the items, as only those near the cut matter.
         enough, most = _CHOICE_DOUBT, 1 + chosen + tally.size // 16
         odds = 30
-    # Ties say nothing of the order, so they count for a tenth against a pair's limit.
-    limit = answer_limit(belief.sharpness, odds, tolerance) * (tally.total + 1) / (tally.total + 1 - 0.9 * tally.ties)
+    counted = tally.total + 1 - (1 - TIE_WEIGHT) * tally.ties
+    limit = answer_limit(belief.sharpness, odds, tolerance) * (tally.total + 1) / counted
     # Two items with four pairs' worth of answers each are in a crowd of near equals, which asking will not sort out.
     busy = (tally.by_item() >= 4 * limit).tolist() if tally.total >= 4 * limit else [False] * tally.size
     live, given_up = [], 0.0
