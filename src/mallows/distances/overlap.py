@@ -54,6 +54,10 @@ class Heads(NamedTuple):
         """For each list, whether several items share its first place."""
         return np.bincount(self.row[self.level == 0], minlength=len(self.lengths)) > 1
 
+    def has_order(self) -> BoolArray:
+        """For each list, whether any item of its head stands behind another."""
+        return np.bincount(self.row[self.level > 0], minlength=len(self.lengths)) > 0
+
 
 def shared_entries(new: Heads, old: Heads) -> tuple[IntArray, IntArray]:
     """The indices in `new`, and in `old`, of each item that both lists of a pair hold."""

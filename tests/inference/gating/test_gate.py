@@ -102,9 +102,17 @@ def test_queries_that_a_harmless_release_lacks_do_not_lower_the_limit():
 
 
 def test_a_tie_for_first_on_both_sides_gets_a_caution():
-    tied = run([[set(TEN)]] * 100)
+    tied = run([[set(TEN[:3]), *TEN[3:]]] * 100)
     assert [doubt.kind for doubt in gate(tied, tied).doubts] == ["tied_first"]
     assert not gate(tied, OLD).doubts
+
+
+def test_lists_that_are_one_tie_cannot_pass_a_gate_on_their_order():
+    tied = run([[set(TEN)]] * 100)
+    with pytest.raises(InputError, match="even a reversed list would pass"):
+        gate(tied, tied)
+    assert gate(tied, tied, persistence=1).passed
+    assert gate(run([[set("uvwxyz")]] * 100), tied).verdict == "changed"
 
 
 def test_without_slack_a_harmless_release_fails_at_most_once_in_one_more_than_their_number():

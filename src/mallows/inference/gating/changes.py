@@ -67,15 +67,15 @@ class ListChanges:
     ----------
     rows, similarity, new_length, old_length, shared : arrays
         For each query: its list in `new` or -1, its similarity, the items in each head, and those in both.
-    tied_first : int
-        The queries in which both lists start with a tie.
+    tied_first, tied_throughout : int
+        The queries in which both lists start with a tie, and those in which each head is that one tie.
     """
 
     def __init__(self, new: QueryLists, old: QueryLists, measure: Measure, *, with_items: bool) -> None:
         self._new, self._old, self.rows = new, old, new.rows_for(old)
         self.similarity: FloatArray = np.zeros(len(old))
         self.new_length, self.old_length, self.shared = np.zeros((3, len(old)), np.int32)
-        self.tied_first = 0
+        self.tied_first = self.tied_throughout = 0
         self._events: dict[str, list[_Events]] = {"entered": [], "left": [], "moved": []}
         longest = int(max(np.diff(side.offsets).max() for side in (new, old)))
         self._types = np.min_scalar_type(max(len(new.keys), len(old.keys))), np.min_scalar_type(longest)
@@ -89,7 +89,9 @@ class ListChanges:
             )
             self.new_length[block], self.old_length[block] = ours.lengths, theirs.lengths
             self.shared[block] = np.bincount(ours.row[shared[0]], minlength=len(block))
-            self.tied_first += int(np.count_nonzero(ours.starts_with_tie() & theirs.starts_with_tie()))
+            if (is_tied := ours.starts_with_tie() & theirs.starts_with_tie()).any():
+                self.tied_first += int(is_tied.sum())
+                self.tied_throughout += int((is_tied & ~ours.has_order() & ~theirs.has_order()).sum())
             if with_items:
                 self._note_items(ours, theirs, *shared)
 

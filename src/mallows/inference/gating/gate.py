@@ -228,6 +228,13 @@ def judge_release(
     checks = _checks(changes.similarity, {None: scored} | _members(segments, scored), harmless, rules)
     verdicts = {check.verdict for check in checks}
     verdict = next(word for word in ("changed", "undecided", "passed") if word in verdicts)
+    if verdict == "passed" and rules.persistence < 1 and 2 * changes.tied_throughout > len(scored):
+        raise InputError(
+            f"In {changes.tied_throughout:,} of {len(scored):,} queries all the results compared are one tie on both "
+            "sides, so even a reversed list would pass. That comes of equal scores, or of a list inside a list, as in "
+            '[["a", "b"]]. Write each list in the order served, as ["a", "b"]. If only the set of results matters, add '
+            "--persistence 1."
+        )
     known = [(source, values[~np.isnan(values)]) for source, values, _ in harmless]
     like = tuple(HarmlessRelease(name, float(own.mean()), lower_bound(own, rules.alpha)) for name, own in known)
     only_new = len(new) - int((changes.rows >= 0).sum())
