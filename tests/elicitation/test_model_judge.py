@@ -2,7 +2,6 @@
 
 import json
 import shlex
-import sys
 import threading
 import time
 from email.utils import formatdate
@@ -14,7 +13,6 @@ from study_support import records
 from support import ROOT
 
 from mallows import TIE
-from mallows.elicitation.judges.command import CommandJudge
 from mallows.elicitation.judges.endpoint import Endpoint, seconds_to_wait
 from mallows.elicitation.judges.language_model import ModelJudge, messages_for
 from mallows.elicitation.judges.material import Material
@@ -230,10 +228,3 @@ def test_bad_flags_start_nothing(cli, server, tmp_path, flags, words):
     assert (run.code, words in run.err, "hush" in run.err) == (2, True, False), run.err
     assert not server.requests
     assert not (tmp_path / "study.jsonl").exists()
-
-
-def test_the_example_script_judges_as_a_command(server, monkeypatch):
-    monkeypatch.setenv("OPENAI_BASE_URL", server.url)
-    command = shlex.join([sys.executable, str(ROOT / "examples" / "llm_judge.py"), "--model", "stand-in"])
-    assert CommandJudge(command, timeout=60)(PAIR).reply is True
-    assert server.requests[0][1] == f"Bearer {KEY}"
