@@ -108,3 +108,20 @@ def test_nothing_is_asked_ahead_beyond_the_budget_or_where_it_would_not_be_read(
     study = engine_of(Study(path, ITEMS, **options))
     assert list(iter(study.ask, None))
     assert study.ask_ahead() is None
+
+
+@pytest.mark.parametrize("options", [{}, {"examples": range(200)}])
+def test_an_amendment_waits_for_every_answer_that_the_standings_show(path, options):
+    """An answer from a tape may be read before the start of its batch is asked. No new claim may then bet on it."""
+    study, die = engine_of(Study(path, ITEMS, **options)), random.Random(0)
+
+    def read_early():
+        replay = study._state.replay
+        return replay.wanted and replay.session.comparisons >= replay.wanted[0].number + 1
+
+    while not read_early():
+        for question in [*iter(study.ask, None), *iter(study.ask_ahead, None)][::-1]:
+            study.tell(question.number, (question.left < question.right) == (die.random() < 0.7), judge=None)
+    shown = study.result().places
+    assert Study(path, tolerance=0.1).result().places == shown
+    assert Study(path).run(lambda left, right, *example: left < right).tolerance == 0.1

@@ -155,7 +155,10 @@ class JournalContents:
 
     def _on_amend(self, record: Record) -> None:
         header = self.header = amended(self.header, record)
-        after = check_count("after", record["after"], least=0, most=len(self.questions))
+        after = check_count("after", record["after"], least=0)
+        # Lists are read in the journal's order. Pairs are not, so the strategy's count of them may be the greater.
+        if header.list_size and after > len(self.questions):
+            raise InputError(f"it amends the study after question {after}, which was not asked.")
         self.amendments.append(Amendment(after, header.settings(), header.items, header.examples))
         self._index = {item: at for at, item in enumerate(header.items)}
         self.certificate = None

@@ -36,6 +36,8 @@ class Replay:
         self.awaited: dict[int, AnyQuestion] = {}
         self.wanted: deque[AnyQuestion] = deque()
         self.has_mirrored = False
+        # The number of the last of the session's questions that the journal holds.
+        self._reached = 0
         self._tapes: defaultdict[Hashable, deque[int]] = defaultdict(deque)
         for question in contents.questions:
             self._tapes[self._tape_of(question)].append(question.number)
@@ -48,11 +50,14 @@ class Replay:
 
     @property
     def amendable_after(self) -> int:
-        """After how many of the session's questions an amendment may take effect: all that are in the journal."""
+        """After how many of the session's questions an amendment may take effect: up to the last in the journal.
+
+        The organiser may have seen its answer, so a new claim must not bet on it. Some before it may be `wanted` still.
+        """
         if not self._contents.taken_back.isdisjoint(self.awaited):
             # An undo holds the session back. Amending there would stake afresh on later answers that have been seen.
-            return len(self._contents.questions)
-        return self.session.asked - len(self.wanted)
+            return max(len(self._contents.questions), self._reached)
+        return self._reached
 
     @property
     def due(self) -> list[int]:
@@ -106,6 +111,7 @@ class Replay:
 
     def _standing_for(self, question: AnyQuestion, number: int) -> AnyQuestion:
         """The session's `question`, once the journal's under `number` is to answer it."""
+        self._reached = max(self._reached, question.number)
         if not isinstance(question, ListQuestion):
             return question
         shown = shown_in(self._contents.questions[number - 1])
