@@ -328,3 +328,41 @@ def test_the_samples_of_version_2_open_whole(path, name):
     result = Study(path).result()
     assert json.loads(path.read_text().partition("\n")[0])["version"] == 2
     assert (result.comparisons, result.cost, len(result.order)) == (len(records(path, "answer")), 6, 4)
+
+
+def test_a_sort_by_lists_that_contradict_each_other_agrees_with_its_own_standings():
+    results = [
+        elicit(range(6), simulated_judge(Mallows(range(6), 0.9), seed), goal, method="consistent", list_size=3)
+        for goal in ("order", "best")
+        for seed in range(150)
+    ]
+    assert all(row.low <= row.place <= row.high for result in results for row in result.places)
+    assert any("one way in some lists" in result.notes[0] for result in results)
+    assert not any("at most once" in " ".join([result.method, *result.notes]) for result in results)
+
+
+@pytest.mark.parametrize("share", [0.25, 0.5, 0.75])
+def test_a_sort_by_lists_knows_how_far_it_has_come(share):
+    def sort(**budget):
+        return elicit(range(60), sorted, method="consistent", list_size=5, **budget)
+
+    whole = sort().comparisons
+    assert sort(budget=int(share * whole)).remaining == pytest.approx((1 - share) * whole, rel=0.35)
+
+
+def test_a_long_list_is_not_taken_to_answer_its_closest_pair_more_than_once():
+    ratios = []
+    for seed in range(12):
+        result = elicit(range(12), simulated_judge(Mallows(range(12), 0.5), seed), "best", rng=seed, list_size=12)
+        ratios += [(result.comparisons - step.comparisons) / step.remaining for step in result.trace if step.remaining]
+    assert 0.5 < np.median(ratios) < 2
+
+
+def test_with_a_tolerance_the_assumption_on_lists_is_about_its_share_too():
+    notes = [" ".join(elicit(ITEMS, sorted, list_size=3, tolerance=tolerance).notes) for tolerance in (0, 0.1)]
+    assert ["put first more than 40% of the time" in note for note in notes] == [False, True]
+
+
+def test_an_amended_sort_claims_no_error_rate(path):
+    Study(path, ITEMS, method="consistent", list_size=3).run(sorted)
+    assert Study(path, [*ITEMS, "z"]).run(sorted).notes[-1] == "Since it began, the study has taken on the item 'z'."

@@ -1,5 +1,7 @@
 import random
 
+from study_support import engine_of
+
 import mallows
 from mallows.report.words.elicitation import describe_elicitation
 
@@ -43,3 +45,27 @@ def test_what_stands_in_the_way_is_named():
     assert "5 are proven" in close
     assert "circle" in words(lambda a, b: a + b in "abca", "abc")
     assert "favours the item shown first" in words(lambda a, b: True, budget=50)
+
+
+def words_on_lists(path, judge, **options):
+    study = mallows.Study(path / "study.jsonl", list("abcdefgh"), list_size=3, **options)
+    return " ".join(describe_elicitation(study.run(judge), engine_of(study)).findings)
+
+
+def test_a_certificate_from_lists_states_their_assumption(tmp_path):
+    assert "no cycle and do not depend on the rest of a list" in words_on_lists(tmp_path, sorted)
+    assert "list" not in words(perfect)
+
+
+def test_a_judge_who_returns_the_list_as_shown_is_not_just_given_a_larger_budget(tmp_path):
+    assert "no number of answers is enough" in words_on_lists(tmp_path, list, budget=20)
+
+
+def test_a_sort_whose_lists_form_a_cycle_is_not_called_unfinished():
+    def sorts():
+        for seed in range(200):
+            judge = mallows.simulated_judge(mallows.Mallows(range(12), 1), seed)
+            yield mallows.elicit(range(12), judge, method="consistent", list_size=4)
+
+    text = " ".join(describe_elicitation(next(result for result in sorts() if result.cycle)).findings)
+    assert "The sort is finished, but some answers contradict others" in text

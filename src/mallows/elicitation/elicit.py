@@ -71,7 +71,8 @@ def elicit(
         With `examples`: ask each pair both ways round, and count the mean of the two answers as one.
     list_size : int, optional
         The judge is then called as ``judge(shown)`` on this many items in a random order, and returns them best first.
-        Which of two items usually comes first must not depend on what else is shown.
+        Which of two items usually comes first must not depend on what else is shown; nor, with a `tolerance`, whether
+        one comes first more than ½ − `tolerance` of the time.
     start : sequence, Rankings, Comparisons, Study or a result with an order, optional
         A guess at the order of all or some of the items. It guides the questions, and never counts as proof. With
         `examples`, the guarantee needs it to come from other examples than those.

@@ -26,9 +26,11 @@ _SPREADS = (1 / 9, 0.5)
 _SPREADS_ON_EXAMPLES = (0.5, 0.83)
 # A third spread, as a warning of how fast the count grows: the better wins 55% of answers, or 52% of examples.
 _FAR_SPREAD, _FAR_SPREAD_ON_EXAMPLES = 9 / 11, 12 / 13
+# The formulas have poles at a judge that never errs and at a coin.
+_SPREAD_LIMITS = (0.01, 0.99)
 # A right head start leaves this share of the questions. A wrong one costs about what none does.
 _START_SHARE = 0.75
-# Examples for the guess, as a share of those for the slowest proof.
+# Examples or lists for the guess, as a share of those for the slowest proof.
 _GUESS_SHARE = 0.3
 # What a study still takes lies between these multiples of its own estimate about four times in five, if no two items
 # that it must tell apart are nearly level. `python -m experiments.elicitation --only estimates` measures that.
@@ -78,7 +80,7 @@ def outlook_for(settings: Settings, has_start: bool, result: Elicitation | None 
     """From the `result` so far, if it has enough answers to go by, and else from the settings alone."""
     low, high = expected_questions(settings, has_start)
     far = _FAR_SPREAD if settings.examples is None else _FAR_SPREAD_ON_EXAMPLES
-    counts = zip((*usual_spreads(settings), far), (low, high, round(_questions_at(settings, far))), strict=True)
+    counts = zip((*usual_spreads(settings), far), (low, high, round(questions_at(settings, far))), strict=True)
     cases = tuple((1 / (1 + phi), count) for phi, count in counts)
     general = Outlook((low, high), _expected_examples(settings), cases=cases)
     if result is None:
@@ -132,13 +134,21 @@ def _dealt(settings: Settings, answers: float) -> float:
     return dealer_for(settings, np.random.default_rng(0)).questions_for(answers)
 
 
-def _questions_at(settings: Settings, phi: float) -> float:
-    return _dealt(settings, forecast(settings, phi))
+def questions_at(settings: Settings, phi: float) -> float:
+    """`forecast`, as a number of questions."""
+    count = _dealt(settings, forecast(settings, phi))
+    if not (settings.list_size and count):
+        return count
+    if settings.method == "consistent":
+        return 1 if settings.list_size >= settings.size else count
+    # However long a list is, it gives the closest pair one answer.
+    chance = 1 / (1 + np.clip([phi], *_SPREAD_LIMITS))
+    return max(count, (1 + _GUESS_SHARE) * _proof_costs(chance, 0.5 - settings.tolerance, settings.delta).item())
 
 
 def expected_questions(settings: Settings, has_start: bool = False) -> tuple[int, int]:
     """Rough counts for an easy job and for a hard one, before any answer. A list is one question, and so is a call."""
-    low, high = sorted(_questions_at(settings, phi) for phi in usual_spreads(settings))
+    low, high = sorted(questions_at(settings, phi) for phi in usual_spreads(settings))
     return round(low * _START_SHARE if has_start else low), round(high)
 
 
@@ -164,8 +174,7 @@ def forecast(settings: Settings, phi: float) -> float:
         return 0.0
     if settings.method == "consistent":
         return sort_cost(settings.size, settings.chosen)
-    # The formulas have poles at a judge that never errs and at a coin.
-    phi = min(max(phi, 0.01), 0.99)
+    phi = float(np.clip(phi, *_SPREAD_LIMITS))
     chances = np.minimum(precedence(phi, np.arange(1, settings.size)), 0.995)
     return _confirming(settings, phi, chances) if settings.method == "confirm" else _racing(settings, phi, chances)
 

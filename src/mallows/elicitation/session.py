@@ -1,6 +1,5 @@
 """Numbered ask and tell, without I/O."""
 
-import math
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from copy import deepcopy
@@ -14,14 +13,13 @@ from mallows.base.checks import check_count, generator
 from mallows.base.errors import InputError
 from mallows.base.types import Label, Seed
 from mallows.elicitation.dealing import Deal, ExampleDealer, dealer_for
-from mallows.elicitation.forecast import typical
 from mallows.elicitation.judges.answers import TIE, Reply, check_reply, judgment_of
 from mallows.elicitation.outcome import Elicitation, Progress, position_bias
 from mallows.elicitation.questions import AnyQuestion, ExampleQuestion, ListQuestion, Question
 from mallows.elicitation.settings import Settings, default_budget
 from mallows.elicitation.strategies import registry
 from mallows.elicitation.strategies.tally import Pair, PairTally
-from mallows.elicitation.summary import RunCounts, summarize
+from mallows.elicitation.summary import RunCounts, planned_questions, summarize
 from mallows.rankings.labels import as_labels
 
 # Raise this with any change to the questions that given settings, seed and answers lead to.
@@ -221,12 +219,7 @@ class Session:
                 batch = []
             self._deal(batch)
         if self.comparisons >= (self._trace[-1].comparisons * _TRACE_GROWTH if self._trace else 0) + len(self.items):
-            needed = self._strategy.remaining()
-            remaining = (
-                None
-                if needed is None
-                else max(1, math.ceil(self._dealer.questions_for(typical(needed, self.settings))))
-            )
+            remaining = planned_questions(self._strategy, self._dealer.questions_for)
             self._trace.append(Progress(self.comparisons, remaining, len(self._strategy.proven())))
 
     def result(self) -> Elicitation:

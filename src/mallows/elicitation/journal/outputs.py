@@ -34,7 +34,8 @@ def study_result(contents: JournalContents, replay: Replay, *, is_torn: bool) ->
     if changes := spell_changes(contents.first_header, contents.header):
         wait = "a larger budget lets it go on" if result.status == "budget" else "its open questions are answered"
         when = "has taken on" if replay.session.is_current else f"will take on, once {wait},"
-        notes.append(f"Since it began, the study {when} {changes}. Its error rate covers all that it has certified.")
+        covered = "" if result.delta is None else " Its error rate covers all that it has certified."
+        notes.append(f"Since it began, the study {when} {changes}.{covered}")
     if contents.spares:
         notes.append(
             f"The journal keeps {counted(len(contents.spares), 'spare answer')}, given after the question had gone to "

@@ -85,9 +85,9 @@ class Claim:
             forecast += self.margin * self.tied / (self.won + self.lost + 1)
         if self.draws_left < math.inf and self.wealth < self.target < math.inf:
             forecast = max(forecast, null + self._edge_in_time() * math.sqrt(null * (1 - null)))
+        forecast -= (1 - self.boldness) * (forecast - null)
         if forecast <= null:
             return null
-        forecast -= (1 - self.boldness) * (forecast - null)
         stake, short = min(forecast, _MAX_STAKE), self.target - self.wealth
         if short > 0 and (wins := short / math.log(stake / null)) < 8:
             # Wealth beyond the target is wasted, so near the end, land on it after a whole number of wins.

@@ -2,9 +2,12 @@
 
 import math
 
+import numpy as np
+
+from mallows.elicitation.settings import Settings
 from mallows.elicitation.strategies.sorting import once_each, select
 from mallows.elicitation.strategies.strategy import Strategy
-from mallows.elicitation.strategies.tally import Asking
+from mallows.elicitation.strategies.tally import Asking, PairTally
 
 
 def sort_cost(size: int, chosen: int | None) -> float:
@@ -18,11 +21,17 @@ def sort_cost(size: int, chosen: int | None) -> float:
 class Consistent(Strategy):
     """Takes every answer at its word."""
 
-    description = "each pair asked at most once, with no confidence level"
+    def __init__(self, settings: Settings, tally: PairTally, rng: np.random.Generator) -> None:
+        super().__init__(settings, tally, rng)
+        asked = "a sort by lists" if settings.list_size else "each pair asked at most once"
+        self.description = f"{asked}, with no confidence level"
 
     def play(self) -> Asking[None]:
         self._lead_with((yield from once_each(select(self.order, self.settings.chosen), self.tally)))
         self.found = self.finished = True
 
-    def remaining(self) -> float:
+    def remaining(self) -> float | None:
+        if self.settings.list_size:
+            # Most pairs of a list are no use to the sort, so their count does not say how far it has come.
+            return None
         return sort_cost(self.settings.size, self.settings.chosen) - self.tally.total

@@ -11,6 +11,8 @@ from mallows.report.words.study import rough_cost, spell_cost, two_figures
 _MOST_ROWS = 50
 # A lean to one side is mentioned at this p-value. A higher one would warn of more fair judges.
 _BIAS_LEVEL = 0.01
+# A judge that takes one side this often may not be looking at the items at all.
+_BLIND_SHARE = 0.95
 
 
 def describe_elicitation(result: Elicitation, study: StudyEngine | None = None) -> Answer:
@@ -30,6 +32,8 @@ def bias_findings(bias: PositionBias, *, both_orders: bool = False) -> list[str]
     effect = "Sides are drawn at random, so this favours no item, but it adds noise and so costs questions."
     if both_orders:
         effect = "Each pair is asked in both orders, so this favours no item."
+    if share >= _BLIND_SHARE:
+        effect += " Check that the judge reads the items: if it goes by position alone, no number of answers is enough."
     return [f"The judge favours the item shown {side}: it won {share:.0%} of the time. {effect}"]
 
 
@@ -55,6 +59,8 @@ def _assurance(result: Elicitation, unit: str) -> list[str]:
     if result.delta is None:
         if result.status == "finished":
             return ["That is right if every answer was. No confidence level is claimed."]
+        if result.status == "stuck":
+            return ["The sort is finished, but some answers contradict others. No confidence level is claimed."]
         return [f"The sort is not finished. {_outlook(result, unit)}"]
     confidence = f"{100 * (1 - result.delta):.10g}% confidence"
     if result.certified:
@@ -62,6 +68,8 @@ def _assurance(result: Elicitation, unit: str) -> list[str]:
             confidence += ", for examples like these"
         if len(result.order) > 2 and result.goal != "model":
             confidence += ", provided that the judge's majorities hold no cycle"
+            if unit == "list":
+                confidence += " and do not depend on the rest of a list"
         if result.tolerance:
             least = f"{100 * (0.5 - result.tolerance):.4g}%"
             return [

@@ -8,6 +8,7 @@ from mallows.base.shell import rerun
 from mallows.elicitation.forecast import Outlook
 from mallows.elicitation.journal.header import StudyHeader
 from mallows.elicitation.outcome import Elicitation
+from mallows.elicitation.summary import list_assumption
 from mallows.formats.outputs import sharing_an_input
 from mallows.report.answer import Answer
 
@@ -42,7 +43,8 @@ def describe_outlook(header: StudyHeader, budget: int | None, outlook: Outlook, 
 def _independence(header: StudyHeader, judge: str) -> str:
     """What the method assumes of the judge."""
     if header.method == "consistent":
-        return "Each pair is asked at most once and every answer is believed, so no confidence level is claimed."
+        asked = "No answer is checked" if header.list_size else "Each pair is asked at most once"
+        return f"{asked} and every answer is believed, so no confidence level is claimed."
     if header.examples is not None:
         words = "No call is repeated, so the judge may be one that repeats itself. The guarantee is for examples like "
         words += "these, and needs them to be independent."
@@ -50,11 +52,11 @@ def _independence(header: StudyHeader, judge: str) -> str:
             words += f" But {sharing:,} of them share their input with another, so a certificate may claim too much:"
             words += " keep one example for each input."
         return words
-    lists = " It also assumes that the rest of a list does not change which of two items most answers put first."
-    return (
-        f"The guarantee needs independent answers. {_WHO_REPEATS[judge]}, and repeats prove nothing. "
-        "For such a judge, start a study with --method consistent, which asks each pair at most once."
-    ) + (lists if header.list_size else "")
+    words = f"The guarantee needs independent answers. {_WHO_REPEATS[judge]}, and repeats prove nothing. "
+    words += "For such a judge, start a study with --method consistent, which "
+    if header.list_size:
+        return f"{words}only sorts. {list_assumption(header.tolerance)}"
+    return f"{words}asks each pair at most once."
 
 
 def _examples(header: StudyHeader, outlook: Outlook) -> list[str]:
