@@ -1,5 +1,6 @@
 import io
 import json
+import signal
 import sys
 from dataclasses import dataclass
 
@@ -12,6 +13,8 @@ from mallows.cli.app import main
 pytest.register_assert_rewrite("chunk_support", "picture_support", "release_support", "study_support")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+# A shell starts a background job with Ctrl-C ignored, and the tests that send it would then wait for ever.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @dataclass
