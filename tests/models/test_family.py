@@ -3,6 +3,7 @@
 import math
 from itertools import permutations
 
+import mpmath
 import numpy as np
 import pytest
 from family_support import NAMES, all_distances, by_definition, log_total_pmf, total_pmf, twisted
@@ -53,7 +54,11 @@ def test_two_items_give_a_binomial_law_at_any_n(name, step, n):
     rate = 0.5**step / (1 + 0.5**step)
     swaps = np.round(n * rate + np.array([-12, -1, 0, 3, 20]) * math.sqrt(n * rate * (1 - rate))).astype(np.int64)
     law = DistanceMallows(["a", "b"], 0.5, name).total_distance(n)
-    assert law.pmf(step * swaps) == pytest.approx(stats.binom.pmf(swaps, n, rate), rel=1e-6, abs=0)
+    # SciPy 1.16's own binomial law is off by 2e-5 at the largest n.
+    with mpmath.workdps(40):
+        p = mpmath.mpf(rate)
+        expected = [float(mpmath.binomial(n, k) * p**k * (1 - p) ** (n - k)) for k in swaps.tolist()]
+    assert law.pmf(step * swaps) == pytest.approx(expected, rel=1e-6, abs=0)
 
 
 def test_a_hamming_total_that_is_nearly_always_even():
