@@ -105,12 +105,16 @@ class Claim:
         steps = (self.draws_left + _SPARE_DRAWS) * (self.won + self.lost + 1) / (self.count + 1)
         return min(_NORMAL.pdf(_NORMAL.inv_cdf(share)) / (share * math.sqrt(steps)), _BOLDEST_EDGE)
 
-    def settle(self, outcome: float) -> None:
-        """Bet, and only then look at `outcome`. The factor is linear in the score, and 1 at a score of ½ − margin."""
-        forecast, self._rate = self.forecast(), 0.0
-        stake, null = self._stake(forecast), 0.5 - self.margin
+    def _gain(self, stake: float, outcome: float) -> float:
+        """The logarithm of a bet's factor, which is linear in the score, and 1 at a score of ½ − margin."""
+        null = 0.5 - self.margin
         on_win, on_loss = stake / null, (1 - stake) / (1 - null)
-        self.wealth += math.log((on_win * (1 + outcome) + on_loss * (1 - outcome)) / 2)
+        return math.log((on_win * (1 + outcome) + on_loss * (1 - outcome)) / 2)
+
+    def settle(self, outcome: float) -> None:
+        """Bet, and only then look at `outcome`."""
+        forecast, self._rate = self.forecast(), 0.0
+        self.wealth += self._gain(self._stake(forecast), outcome)
         if self.wealth > self.peak:
             self.peak = self.wealth
         pooled = self._pooled_wins / self._pooled_size
@@ -128,7 +132,7 @@ class Claim:
 
     def batch_size(self) -> int:
         """How many answers to ask for now: about the fewest that could reach the target, so that none is wasted."""
-        gain = math.log(self._stake(self.forecast()) / (0.5 - self.margin))
+        gain = self._gain(self._stake(self.forecast()), 1)
         wins = (self.target - self.wealth) / max(gain, 1e-9)
         # Beyond a few wins the stake will move, so ask for less. A batch adds at most about a third to the answers.
         return max(1, min(int(wins + 0.01 if wins < 6 else 0.8 * wins), 3 + self.count // 3))
@@ -148,8 +152,7 @@ class Claim:
 
     def answers_left(self) -> float:
         """`cost`, allowing for what ties earn a tolerant claim. It is only shown, and steers no question."""
-        null, stake = 0.5 - self.margin, self._stake(self.forecast())
-        on_tie = math.log((stake / null + (1 - stake) / (1 - null)) / 2)
+        on_tie = self._gain(self._stake(self.forecast()), 0)
         return self.cost() * self.rate() / (self.rate() + on_tie * self.tied / (self.count + 1))
 
     @property

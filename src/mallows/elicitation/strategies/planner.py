@@ -39,7 +39,7 @@ class Planner:
         self.plan: list[Claim] = []
         self.queue: list[Claim] = []
         self._drafts: dict[tuple[Pair, float], Claim] = {}
-        self._abandoned, self._next_bar = 0, ledger.bar(0)
+        self._abandoned = 0
         # Pairs, in both directions, that are too close to even to chain through.
         self._loose: set[Pair] = set()
 
@@ -73,6 +73,10 @@ class Planner:
         draft.update_forecast(*self.belief.chance(draft.pair))
         self._ledger.open(draft, self._tally.record(draft.pair))
         self.queue.remove(draft)
+
+    @property
+    def _next_bar(self) -> float:
+        return self._ledger.bar(self._abandoned)
 
     @property
     def failure_rise(self) -> float:
@@ -145,5 +149,5 @@ class Planner:
                 claim.target = higher
             if claim.peak < higher and claim.count > _SLOW_ANSWERS and (claim.target < higher or not slow):
                 slow, slow_answers = slow + 1, slow_answers + claim.count
-        self._abandoned, self._next_bar = abandoned, ledger.bar(abandoned)
+        self._abandoned = abandoned
         return [claim for claim in claims if claim.peak < claim.target]
